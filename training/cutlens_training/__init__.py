@@ -1,0 +1,1 @@
+"""Photos, audits, tasks, models, fitting and runs."""

@@ -1,0 +1,57 @@
+"""Everything that training needs to go on after an interruption, in one safetensors file."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import save_file
+from torch import nn
+
+from cutlens_training.files import replacing
+from cutlens_training.metrics import Epoch
+from cutlens_training.models.base import Weights
+from cutlens_training.models.pretrained import read_weights
+from cutlens_training.records import Record, parse_record
+
+
+class _History(Record):
+    epochs: list[Epoch]
+
+
+@dataclass
+class TrainingState:
+    model: nn.Module
+    optimizer: torch.optim.Optimizer
+    history: list[Epoch] = field(default_factory=list)
+    best_weights: Weights = field(default_factory=dict)
+
+    def save(self, path: Path) -> None:
+        sections = {"model": self.model.state_dict(), "best": self.best_weights}
+        for index, slots in self.optimizer.state_dict()["state"].items():
+            sections[str(index)] = slots
+        tensors = {
+            f"{section}/{name}": tensor
+            for section, named in sections.items()
+            for name, tensor in named.items()
+        }
+        save_weights(path, tensors, {"history": _History(epochs=self.history).model_dump_json()})
+
+    def restore(self, path: Path) -> None:
+        sections: dict[str, Weights] = {}
+        for key, tensor in read_weights(path).items():
+            section, name = key.split("/", 1)
+            sections.setdefault(section, {})[name] = tensor.clone()
+        self.model.load_state_dict(sections.pop("model"))
+        self.best_weights = sections.pop("best", {})
+        state = {int(index): slots for index, slots in sections.items()}
+        self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": state})
+        with safe_open(path, "pt") as file:
+            self.history = parse_record(
+                _History, file.metadata()["history"].encode(), str(path)
+            ).epochs
+
+
+def save_weights(path: Path, weights: Weights, metadata: dict[str, str] | None = None) -> None:
+    with replacing(path) as temporary:
+        save_file({name: t.cpu().contiguous() for name, t in weights.items()}, temporary, metadata)

@@ -1,0 +1,76 @@
+"""Which photos were shot one after another, from capture times and from cameras' numbering."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+
+import numpy as np
+
+from cutlens_training.dataset.survey import Shot
+
+# Too quick to have swapped the piece.
+BURST_SECONDS = 10
+RUN_SECONDS = 120
+RUN_NUMBER_GAP = 20
+
+# Phones name photos by time, and the name outlives EXIF in a chat app.
+_TIME_IN_NAME = re.compile(r"(?<!\d)20\d\d[-_]?\d\d[-_]?\d\d[-_ T]?\d\d[-_.]?\d\d[-_.]?\d\d")
+
+
+@dataclass(frozen=True, order=True)
+class Link:
+    """Two neighbouring shots. The larger the gap, the likelier that the piece changed."""
+
+    gap: float
+    first: int
+    second: int
+    is_burst: bool = False
+
+
+def neighbour_links(shots: list[Shot], indices: list[int]) -> Iterator[Link]:
+    """`indices` are in the folder's natural order."""
+    timed: dict[int, list[tuple[datetime, int]]] = defaultdict(list)
+    untimed = []
+    for index in indices:
+        if taken_at := _capture_time(shots[index]):
+            timed[shots[index].entry.label].append((taken_at, index))
+        else:
+            untimed.append(index)
+    for moments in timed.values():
+        for (before, first), (after, second) in pairwise(sorted(moments)):
+            if (seconds := (after - before).total_seconds()) <= RUN_SECONDS:
+                # A time in a name may be when a whole batch was saved, so it proves no burst.
+                from_camera = all(shots[index].taken_at for index in (first, second))
+                gap = seconds + _change(shots[first], shots[second])
+                yield Link(gap, first, second, from_camera and seconds <= BURST_SECONDS)
+    for first, second in pairwise(untimed):
+        if (step := _number_step(shots[first], shots[second])) is not None:
+            yield Link(step + _change(shots[first], shots[second]), first, second)
+
+
+def _change(one: Shot, other: Shot) -> float:
+    return float(np.abs(one.thumbnail.astype(np.int16) - other.thumbnail).mean())
+
+
+def _capture_time(shot: Shot) -> datetime | None:
+    if shot.taken_at is None and (found := _TIME_IN_NAME.search(shot.entry.path.stem)):
+        with suppress(ValueError):
+            return datetime.strptime(re.sub(r"\D", "", found[0]), "%Y%m%d%H%M%S")
+    return shot.taken_at
+
+
+def _number_step(one: Shot, other: Shot) -> int | None:
+    """How far the counter moved between two names, if they belong to one run."""
+    if one.entry.path.parent != other.entry.path.parent:
+        return None
+    pieces = (re.split(r"(\d+)", shot.entry.path.stem.lower()) for shot in (one, other))
+    for place, (before, after) in enumerate(zip(*pieces, strict=False)):
+        if before != after:
+            is_number = place % 2 == 1
+            step = abs(int(after) - int(before)) if is_number else None
+            return step if step is not None and step <= RUN_NUMBER_GAP else None
+    return 0

@@ -1,0 +1,114 @@
+"""Dividing photos into train, validation and test without dividing any group."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cutlens_training.dataset.layout import Part
+from cutlens_training.errors import InputError
+from cutlens_training.records import Record
+
+MIN_GROUPS = 3
+# With fewer, a test part would cost more accuracy than its own figure is worth.
+GROUPS_FOR_A_TEST_PART = 20
+_SHARES: dict[Part, float] = {"test": 0.15, "val": 0.2}
+_ATTEMPTS = 8
+
+Counts = NDArray[np.int64]
+
+
+class UnfitPhotosError(InputError):
+    """The photos can't give an honest measurement."""
+
+
+class Sample(Record):
+    name: str
+    label: int
+    group: str
+    part: Part | None
+    slot: int  # Its place in the run's pixel store.
+
+
+def split_samples(samples: Sequence[Sample], label_names: list[str], seed: int) -> list[Sample]:
+    """Gives every sample a part. Ready-made parts stay; a missing `val` is cut from `train`."""
+    given = {sample.part for sample in samples}
+    _require_groups(samples, label_names)
+    if "val" in given:
+        return list(samples)
+    free = [sample for sample in samples if sample.part != "test"]
+    rows = {name: row for row, name in enumerate(dict.fromkeys(s.group for s in free))}
+    counts = np.zeros((len(rows), len(label_names)), np.int64)
+    np.add.at(counts, ([rows[s.group] for s in free], [s.label for s in free]), 1)
+
+    plenty = given == {None} and (counts > 0).sum(0).min() >= GROUPS_FOR_A_TEST_PART
+    wanted: tuple[Part, ...] = ("test", "val") if plenty else ("val",)
+    parts: list[Part] = ["train"] * len(rows)
+    totals, random = counts.sum(0), np.random.default_rng(seed)
+    for part in wanted:
+        target = totals * _SHARES[part]
+        attempts = [_hold_out(counts, target, random) for _ in range(_ATTEMPTS)]
+        held = min(attempts, key=lambda rows_held: _badness(counts[rows_held], target))
+        if (lacking := np.flatnonzero(counts[held].sum(0) == 0)).size:
+            raise UnfitPhotosError(
+                f"No group of {label_names[lacking[0]]} can be held out without taking all of "
+                "another label with it. Photograph more pieces, each in a group of its own."
+            )
+        for row in held:
+            parts[row] = part
+        counts[held] = 0
+    return [
+        sample
+        if sample.part == "test"
+        else sample.model_copy(update={"part": parts[rows[sample.group]]})
+        for sample in samples
+    ]
+
+
+def _hold_out(
+    counts: Counts, target: NDArray[np.float64], random: np.random.Generator
+) -> list[int]:
+    """Takes groups in random order while they bring each label nearer its target."""
+    held, taken, totals = [], np.zeros_like(target), counts.sum(0)
+    for row in random.permutation(len(counts)):
+        after = taken + counts[row]
+        brings_a_label = ((taken == 0) & (after > 0)).any()
+        nearer = _miss(after, target) < _miss(taken, target)
+        if (brings_a_label or nearer) and (after < totals).all():
+            held.append(int(row))
+            taken = after
+    return held
+
+
+def _miss(taken: NDArray[np.float64], target: NDArray[np.float64]) -> float:
+    return float((((taken - target) / target) ** 2).sum())
+
+
+def _badness(held: Counts, target: NDArray[np.float64]) -> tuple[int, float]:
+    taken = held.sum(0)
+    return int((taken == 0).sum()), _miss(taken, target)
+
+
+def _require_groups(samples: Sequence[Sample], label_names: list[str]) -> None:
+    groups: dict[tuple[int, Part | None], set[str]] = {}
+    for sample in samples:
+        groups.setdefault((sample.label, sample.part), set()).add(sample.group)
+    short = []
+    for label, name in enumerate(label_names):
+        count = sum(len(groups.get((label, part), ())) for part in (None, "train", "val"))
+        if count < MIN_GROUPS:
+            short.append(f"{MIN_GROUPS - count} more of {name} (it has {count})")
+    if short:
+        raise UnfitPhotosError(
+            f"Too few groups to measure on: each label needs {MIN_GROUPS} different pieces, and "
+            f"10 or more is better. Photograph at least {', '.join(short)}. If the photos do show "
+            "more pieces, put each piece in its own sub-folder, or list them in groups.csv."
+        )
+    if any(part == "val" for _, part in groups):
+        for label, name in enumerate(label_names):
+            for part in ("train", "val"):
+                if (label, part) not in groups:
+                    raise UnfitPhotosError(
+                        f"The {part} folder has no usable photos of {name}. Photograph pieces "
+                        "for it that are in no other part."
+                    )

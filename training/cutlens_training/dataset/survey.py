@@ -1,0 +1,70 @@
+"""The one pass that decodes every photo of a folder and keeps a fingerprint of each."""
+
+import hashlib
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from cutlens_training.dataset.layout import Entry
+from cutlens_training.photos.decode import Photo, UnreadablePhotoError, decode_photo
+from cutlens_training.photos.framing import Pixels
+from cutlens_training.progress import track
+
+THUMBNAIL_SIDE = 32
+# Each worker may hold a whole decoded photo.
+_WORKERS = min(4, os.cpu_count() or 1)
+
+# Called once for each readable photo, with its place in `Survey.shots`.
+PhotoSink = Callable[[int, Photo], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Shot:
+    entry: Entry
+    digest: bytes
+    taken_at: datetime | None
+    thumbnail: Pixels
+
+
+@dataclass(frozen=True)
+class Survey:
+    shots: list[Shot]
+    unreadable: dict[str, str]
+
+
+def survey(entries: list[Entry], sink: PhotoSink | None = None) -> Survey:
+    found = Survey([], {})
+    for entry, reading in track(_read_ahead(entries), "Reading photos", len(entries)):
+        try:
+            shot, photo = reading.result()
+        except UnreadablePhotoError as error:
+            found.unreadable[entry.name] = error.cause
+            continue
+        if sink:
+            sink(len(found.shots), photo)
+        found.shots.append(shot)
+    return found
+
+
+def _read_ahead(entries: list[Entry]) -> Iterator[tuple[Entry, Future[tuple[Shot, Photo]]]]:
+    # Executor.map would run ahead of a slow sink and hold every photo.
+    with ThreadPoolExecutor(_WORKERS) as pool:
+        pending: deque[tuple[Entry, Future[tuple[Shot, Photo]]]] = deque()
+        for entry in entries:
+            pending.append((entry, pool.submit(_read, entry)))
+            if len(pending) > 2 * _WORKERS:
+                yield pending.popleft()
+        yield from pending
+
+
+def _read(entry: Entry) -> tuple[Shot, Photo]:
+    photo = decode_photo(entry.path)
+    with entry.path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").digest()
+    thumbnail = np.array(photo.to_srgb((THUMBNAIL_SIDE, THUMBNAIL_SIDE)))
+    return Shot(entry, digest, photo.taken_at, thumbnail), photo

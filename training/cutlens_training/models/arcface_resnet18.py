@@ -1,0 +1,52 @@
+"""The mutton study's model: ResNet18 with depthwise-separable blocks and an ArcFace loss."""
+
+import dataclasses
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from cutlens_training.models import resnet18
+from cutlens_training.models.base import Weights
+
+SCALE = 8.0
+MARGIN = 0.5
+
+
+class ArcFaceResNet18(resnet18.ResNet18):
+    def __init__(self, label_count: int, pretrained: Weights | None) -> None:
+        super().__init__(label_count, pretrained)
+        net = self.backbone
+        for stage in (net.layer1, net.layer2, net.layer3, net.layer4):
+            stage[0].conv2 = separable_from(stage[0].conv2)
+        self.centres = nn.Parameter(torch.randn(label_count, self.head.in_features) * 0.05)
+
+    def training_loss(self, features: Tensor, labels: Tensor) -> Tensor:
+        return functional.cross_entropy(arcface_logits(features, self.centres, labels), labels)
+
+
+def arcface_logits(features: Tensor, centres: Tensor, labels: Tensor) -> Tensor:
+    """Scaled cosines to each label's centre, with the margin added to the true label's angle."""
+    cosine = functional.normalize(features) @ functional.normalize(centres).T
+    angle = cosine.clamp(-1 + 1e-6, 1 - 1e-6).acos()
+    # Past pi the cosine rises again, and would reward moving further away.
+    past_pi = cosine - (1 - math.cos(MARGIN))
+    with_margin = torch.where(angle + MARGIN < math.pi, (angle + MARGIN).cos(), past_pi)
+    return SCALE * torch.where(functional.one_hot(labels, len(centres)).bool(), with_margin, cosine)
+
+
+def separable_from(full: nn.Conv2d) -> nn.Sequential:
+    """The depthwise and pointwise pair nearest to `full`: a rank-1 SVD for each input channel."""
+    outputs, inputs = full.out_channels, full.in_channels
+    kernels = full.weight.detach().transpose(0, 1).flatten(2)
+    mixes, strengths, filters = torch.linalg.svd(kernels, full_matrices=False)
+    depthwise = nn.Conv2d(inputs, inputs, 3, padding=1, groups=inputs, bias=False)
+    pointwise = nn.Conv2d(inputs, outputs, 1, bias=False)
+    with torch.no_grad():
+        depthwise.weight.copy_(filters[:, 0].reshape(inputs, 1, 3, 3))
+        pointwise.weight.copy_((mixes[:, :, 0] * strengths[:, :1]).T[:, :, None, None])
+    return nn.Sequential(depthwise, pointwise)
+
+
+SPEC = dataclasses.replace(resnet18.SPEC, name="arcface-resnet18", build=ArcFaceResNet18)

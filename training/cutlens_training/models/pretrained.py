@@ -1,0 +1,58 @@
+"""Pretrained weights, from the Hugging Face hub or a local file."""
+
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.utils.tqdm import disable_progress_bars
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import nn
+
+from cutlens_training.errors import InputError
+from cutlens_training.models.base import Weights
+from cutlens_training.progress import note
+
+_FILE = "model.safetensors"
+
+
+class WrongWeightsError(InputError):
+    """The tensors are another architecture's."""
+
+
+def fetch_pretrained(repository: str) -> Path:
+    # Asking the cache first keeps training quick to start on a machine that is offline.
+    if isinstance(cached := try_to_load_from_cache(repository, _FILE), str):
+        return Path(cached)
+    note(f"Downloading {repository}")
+    disable_progress_bars()
+    try:
+        return Path(hf_hub_download(repository, _FILE))
+    except Exception as error:  # The hub's client passes on its HTTP library's own errors.
+        raise InputError(
+            f"{repository}: could not be downloaded ({type(error).__name__}). Set HF_ENDPOINT to "
+            f"a mirror, or fetch its {_FILE} elsewhere and pass --weights FILE, or pass "
+            "--from-scratch and expect a much weaker model."
+        ) from error
+
+
+def read_weights(path: Path) -> Weights:
+    if not path.is_file():
+        raise InputError(f"{path}: does not exist")
+    try:
+        return load_file(path)
+    except SafetensorError as error:
+        raise InputError(
+            f"{path}: is damaged or not a safetensors file (pickled .pth files are never opened)"
+        ) from error
+
+
+def start_from(network: nn.Module, pretrained: Weights | None) -> None:
+    """Fills every tensor of `network`. The file's extras, such as its classifier, are unused."""
+    if pretrained is None:
+        return
+    wanted = network.state_dict()
+    for name, tensor in wanted.items():
+        found = pretrained.get(name)
+        if tensor.is_floating_point() and (found is None or found.shape != tensor.shape):
+            raise WrongWeightsError(f"has no {name} of shape {tuple(tensor.shape)}")
+    network.load_state_dict({name: pretrained.get(name, own) for name, own in wanted.items()})

@@ -1,0 +1,65 @@
+"""Plots and photos as data URIs. They hold no labels: the page's text needs no font of ours."""
+
+import base64
+import io
+from collections.abc import Sequence
+
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+from PIL import Image
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import normalize
+
+from cutlens_training.inference import Answers
+from cutlens_training.metrics import Epoch
+from cutlens_training.photos.framing import Pixels
+
+
+def label_colour(index: int) -> str:
+    return to_hex(colormaps["tab10"](index % 10))
+
+
+def curves(history: Sequence[Epoch], best: int) -> str:
+    figure = Figure((9, 3), layout="constrained")
+    loss, accuracy = figure.subplots(1, 2)
+    numbers = [epoch.number for epoch in history]
+    for axes, measure in ((loss, "loss"), (accuracy, "accuracy")):
+        for part in ("train", "validation"):
+            values = [getattr(epoch, f"{part}_{measure}") for epoch in history]
+            axes.plot(numbers, values, marker=".", label=part)
+        axes.axvline(best, color="grey", linestyle=":", label="kept")
+        axes.set(xlabel="epoch", title=measure.capitalize())
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    accuracy.yaxis.set_major_formatter(PercentFormatter(1))
+    accuracy.legend()
+    return _figure_uri(figure)
+
+
+def feature_plot(answers: Answers) -> str:
+    figure = Figure((5.5, 4.5), layout="constrained")
+    axes = figure.subplots()
+    points = PCA(2, random_state=0).fit_transform(normalize(answers.features))
+    for label in sorted(set(answers.truth)):
+        members = points[answers.truth == label]
+        axes.scatter(*members.T, s=12, alpha=0.6, color=label_colour(label), linewidths=0)
+        axes.scatter(*members.mean(0), marker="X", s=120, color=label_colour(label), edgecolors="k")
+    axes.set(xlabel="first principal component", ylabel="second principal component")
+    return _figure_uri(figure)
+
+
+def photo_uri(pixels: Pixels) -> str:
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "JPEG", quality=85)
+    return _uri("image/jpeg", file)
+
+
+def _figure_uri(figure: Figure) -> str:
+    file = io.BytesIO()
+    figure.savefig(file, format="png", dpi=130, metadata={"Software": None})
+    return _uri("image/png", file)
+
+
+def _uri(media_type: str, file: io.BytesIO) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(file.getvalue()).decode()}"

@@ -1,0 +1,189 @@
+"""The folder that training writes. docs/training.md describes its files."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from cutlens_training.dataset.audit import Audit
+from cutlens_training.dataset.layout import Part
+from cutlens_training.dataset.split import Sample
+from cutlens_training.errors import InputError
+from cutlens_training.files import write_text
+from cutlens_training.metrics import Epoch, FeatureSpread, Scores
+from cutlens_training.models import model_spec
+from cutlens_training.models.base import Classifier
+from cutlens_training.models.pretrained import read_weights
+from cutlens_training.photos.store import PixelStore
+from cutlens_training.progress import note
+from cutlens_training.records import AnyRecord, Record, parse_record
+from cutlens_training.tasks import Task, name_key, task_name
+
+RUN_FORMAT = 1
+RUNS_FOLDER = Path("runs")
+
+
+class Settings(Record):
+    format_version: Literal[1] = 1
+    task: Task
+    model: str
+    input_size: int
+    epochs: int | None  # None leaves it to the model's recipe.
+    seed: int
+    photos: str
+    weights: str | None
+    from_scratch: bool
+    practice: bool
+    started_at: AwareDatetime
+
+
+class Results(Record):
+    finished_at: AwareDatetime
+    history: list[Epoch]
+    best_epoch: int
+    scores: dict[Part, Scores]
+    feature_spread: FeatureSpread
+    kept: list[Sample]  # The photos in `Run.kept_pixels`.
+
+
+@dataclass(frozen=True)
+class Run:
+    path: Path
+
+    @property
+    def settings_file(self) -> Path:
+        return self.path / "run.json"
+
+    @property
+    def split_file(self) -> Path:
+        return self.path / "split.json"
+
+    @property
+    def results_file(self) -> Path:
+        return self.path / "metrics.json"
+
+    @property
+    def weights_file(self) -> Path:
+        return self.path / "weights.safetensors"
+
+    @property
+    def report_file(self) -> Path:
+        return self.path / "report.html"
+
+    @property
+    def work_folder(self) -> Path:
+        """What only an unfinished run needs."""
+        return self.path / "work"
+
+    @property
+    def is_finished(self) -> bool:
+        return self.results_file.exists()
+
+    @cached_property
+    def settings(self) -> Settings:
+        if not self.settings_file.is_file():
+            raise InputError(f"{self.path}: is not a run (it has no {self.settings_file.name})")
+        return _read(Settings, self.settings_file)
+
+    @cached_property
+    def audit(self) -> Audit:
+        return _read(Audit, self.split_file)
+
+    @cached_property
+    def results(self) -> Results:
+        self._require_finished()
+        return _read(Results, self.results_file)
+
+    @property
+    def kept_pixels(self) -> PixelStore:
+        return PixelStore(self.path / "photos.rgb", self.settings.input_size)
+
+    def kept(self, part: Part) -> list[Sample]:
+        return [sample for sample in self.results.kept if sample.part == part]
+
+    def load_model(self) -> Classifier:
+        self._require_finished()
+        model = model_spec(self.settings.model).build(len(self.settings.task.labels), None)
+        try:
+            model.load_state_dict(read_weights(self.weights_file))
+        except RuntimeError as error:
+            raise InputError(
+                f"{self.weights_file}: is not this run's {self.settings.model}"
+            ) from error
+        return model.eval()
+
+    def _require_finished(self) -> None:
+        task = self.settings.task
+        if not self.is_finished:
+            raise InputError(f"{self.path}: this {task.name} run is unfinished; use train --resume")
+
+
+def create_run(settings: Settings, path: Path | None) -> Run:
+    if path is None:
+        path = new_folder(RUNS_FOLDER, settings.task.name)
+    elif path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(
+            f"{path}: already exists, and is never overwritten; choose another --out, "
+            "or pass --resume to finish an interrupted run"
+        )
+    run = Run(path)
+    write_record(run.settings_file, settings)
+    return run
+
+
+def choose_run(task: str | None, path: Path | None) -> Run:
+    """The run that --task and --run mean."""
+    if path is None:
+        if task is None:
+            raise InputError("Name what to export, with --task or --run")
+        return newest_run(task_name(task), finished=True)
+    run = Run(path)
+    if task is not None and name_key(task_name(task)) != name_key(run.settings.task.name):
+        raise InputError(f"{path}: is a run of '{run.settings.task.name}', not of '{task}'")
+    return run
+
+
+def newest_run(task: str, *, finished: bool) -> Run:
+    if found := max(_dated_runs(task, finished), key=lambda dated: dated[0], default=None):
+        return found[1]
+    state, remedy = ("finished", "--run") if finished else ("unfinished", "--out")
+    raise InputError(
+        f"{RUNS_FOLDER}/ holds no {state} run of '{task}'; "
+        f"start one with `cutlens train`, or name one elsewhere with {remedy}"
+    )
+
+
+def write_record(path: Path, record: Record) -> None:
+    write_text(path, record.model_dump_json(indent=1))
+
+
+def _dated_runs(task: str, finished: bool) -> Iterator[tuple[datetime, Run]]:
+    for file in RUNS_FOLDER.glob("*/run.json"):
+        run = Run(file.parent)
+        try:
+            if run.is_finished == finished and name_key(run.settings.task.name) == name_key(task):
+                yield run.results.finished_at if finished else run.settings.started_at, run
+        except InputError as error:
+            note(f"Passing over {error}")
+
+
+def new_folder(parent: Path, task: str) -> Path:
+    parent.mkdir(parents=True, exist_ok=True)
+    stem = f"{task}-{datetime.now():%Y%m%d-%H%M%S}"
+    for attempt in itertools.count(1):
+        path = parent / (stem if attempt == 1 else f"{stem}-{attempt}")
+        try:
+            path.mkdir()
+        except FileExistsError:
+            continue
+        break
+    return path
+
+
+def _read(kind: type[AnyRecord], path: Path) -> AnyRecord:
+    return parse_record(kind, path.read_bytes(), str(path), RUN_FORMAT)
