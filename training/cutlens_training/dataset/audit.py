@@ -41,7 +41,8 @@ def audit_photos(layout: Layout, sink: PhotoSink | None = None) -> Audit:
     likeness = find_likeness(shots)
     grouping = group_shots(shots, likeness)
 
-    duplicates, conflicts = [], []
+    duplicates: list[list[int]] = []
+    conflicts: list[list[int]] = []
     for copies in _connected(likeness.copies):
         agreed = len({shots[index].entry.label for index in copies}) == 1
         (duplicates if agreed else conflicts).append(copies)
@@ -89,7 +90,7 @@ def _leaks(shots: list[Shot], pieces: list[int]) -> dict[int, int]:
     members: dict[int, list[int]] = defaultdict(list)
     for index, piece in enumerate(pieces):
         members[piece].append(index)
-    leaks = {}
+    leaks: dict[int, int] = {}
     for indices in members.values():
         latest = max(indices, key=ranks.__getitem__)
         leaks |= {index: latest for index in indices if ranks[index] < ranks[latest]}

@@ -109,7 +109,7 @@ def _poses(images: NDArray[Any]) -> Iterator[NDArray[Any]]:
 
 
 def _grey(thumbnails: Pixels) -> NDArray[np.float32]:
-    return thumbnails @ np.array([0.299, 0.587, 0.114], np.float32)
+    return thumbnails.astype(np.float32) @ np.array([0.299, 0.587, 0.114], np.float32)
 
 
 def _thumbnails(shots: list[Shot], indices: NDArray[np.intp]) -> Pixels:

@@ -42,9 +42,9 @@ def feature_plot(answers: Answers) -> str:
     axes = figure.subplots()
     points = PCA(2, random_state=0).fit_transform(normalize(answers.features))
     for label in sorted(set(answers.truth)):
-        members = points[answers.truth == label]
-        axes.scatter(*members.T, s=12, alpha=0.6, color=label_colour(label), linewidths=0)
-        axes.scatter(*members.mean(0), marker="X", s=120, color=label_colour(label), edgecolors="k")
+        (x, y), colour = points[answers.truth == label].T, label_colour(label)
+        axes.scatter(x, y, s=12, alpha=0.6, color=colour, linewidths=0)
+        axes.scatter(x.mean(), y.mean(), marker="X", s=120, color=colour, edgecolors="k")
     axes.set(xlabel="first principal component", ylabel="second principal component")
     return _figure_uri(figure)
 

@@ -1,0 +1,1 @@
+"""Timing and the measurements that the docs quote."""

@@ -1,0 +1,44 @@
+"""`python -m cutlens_benchmarks`: measures Cutlens against its targets."""
+
+import importlib
+import sys
+import warnings
+from argparse import ArgumentParser
+from pathlib import Path
+
+from cutlens_training.errors import CutlensError
+
+
+def main() -> int:
+    parser = ArgumentParser(prog="python -m cutlens_benchmarks", description=__doc__)
+    targets = parser.add_subparsers(dest="target", required=True)
+
+    accuracy = targets.add_parser("accuracy", help="train, export and evaluate with the defaults")
+    accuracy.add_argument("photos", type=Path, help="a folder with train/ and test/")
+    accuracy.add_argument("--model", default="arcface-resnet18")
+    accuracy.add_argument("--seed", type=int, default=0)
+    accuracy.add_argument("--out", type=Path, default=Path("build/benchmarks"))
+
+    speed = targets.add_parser("speed", help="a bundle against the study's route, on one thread")
+    speed.add_argument("bundle", type=Path)
+    speed.add_argument("--photo", type=Path, help="default: a generated 12 MP JPEG")
+
+    grouping = targets.add_parser("grouping", help="automatic groups against a groups.csv")
+    grouping.add_argument("photos", type=Path)
+
+    targets.add_parser("scaling", help="the audit of ten times as many photos, and start-up time")
+
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    try:
+        rows = importlib.import_module(f"{__package__}.targets.{arguments.target}").measure(
+            arguments
+        )
+    except CutlensError as error:
+        print(error, file=sys.stderr)
+        return error.exit_status
+    print("| Measure | Result | Target | |\n|---|---|---|---|", *rows, sep="\n")
+    return 0 if all(row.met for row in rows) else 1
+
+
+sys.exit(main())

@@ -1,0 +1,30 @@
+"""Running `cutlens` as a user would, and measuring it from outside. Needs Linux or macOS."""
+
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+
+from cutlens_training.errors import CheckFailedError
+
+
+@dataclass(frozen=True)
+class Finished:
+    output: str
+    seconds: float
+    peak_bytes: int
+
+
+def run_cutlens(*words: object) -> Finished:
+    """A child's peak starts at its parent's size, so call this before importing torch."""
+    started = time.perf_counter()
+    command = [sys.executable, "-m", "cutlens", *map(str, words)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise CheckFailedError(f"cutlens {words[0]} failed")
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Finished(output, time.perf_counter() - started, usage.ru_maxrss * unit)

@@ -1,0 +1,51 @@
+"""Summaries of repeated timings."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from cutlens_training.errors import CheckFailedError
+from cutlens_training.records import Record
+
+
+class Milliseconds(Record):
+    p50: float
+    p95: float
+
+    @classmethod
+    def of(cls, samples: Sequence[float]) -> Self:
+        p50, p95 = np.percentile(samples, [50, 95]).round(3)
+        return cls(p50=p50, p95=p95)
+
+
+class PathTimes(Record):
+    """From a photo file to its verdict, on whichever machine."""
+
+    threads: int
+    runs: int
+    photo: str
+    load_ms: float
+    first_ms: float
+    decode_ms: Milliseconds
+    model_ms: Milliseconds
+    total_ms: Milliseconds
+    budget_ms: float
+
+    def require_within_budget(self) -> None:
+        if self.total_ms.p95 > self.budget_ms:
+            raise CheckFailedError(
+                f"Over budget: the total's p95 is {self.total_ms.p95:.1f} ms, "
+                f"and the budget {self.budget_ms:g} ms"
+            )
+
+    def conditions(self) -> str:
+        return (
+            f"{self.photo}, {self.runs} runs, threads: {self.threads}; "
+            f"load {self.load_ms:.0f} ms, first photo {self.first_ms:.0f} ms"
+        )
+
+    def table(self) -> list[list[str]]:
+        stages = {"Decode": self.decode_ms, "Model": self.model_ms, "Total": self.total_ms}
+        rows = [[name, f"{ms.p50:.1f}", f"{ms.p95:.1f}"] for name, ms in stages.items()]
+        return [["Stage", "p50 (ms)", "p95 (ms)"], *rows]

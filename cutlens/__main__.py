@@ -1,0 +1,5 @@
+import sys
+
+from cutlens.cli.main import main
+
+sys.exit(main())

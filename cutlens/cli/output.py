@@ -1,0 +1,49 @@
+"""Results, on standard output."""
+
+import json
+import shlex
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from cutlens_training.progress import note, plain_console, print_table
+from cutlens_training.text import printable
+
+if TYPE_CHECKING:
+    from cutlens_export.manifest import Measured
+    from cutlens_training.metrics import Scores
+
+console = plain_console(stderr=False)
+
+
+def say(text: str) -> None:
+    print(printable(text), flush=True)
+
+
+def say_json(fields: object) -> None:
+    # Escaped to ASCII, it survives any console's code page.
+    print(json.dumps(fields), flush=True)
+
+
+def say_table(rows: Sequence[Sequence[str]]) -> None:
+    print_table(console, rows)
+
+
+def command_line(*words: object) -> str:
+    return shlex.join(["cutlens", *map(str, words)])
+
+
+def suggest(*words: object) -> None:
+    note(f"Next: {command_line(*words)}")
+
+
+def mark_practice(is_practice: bool) -> None:
+    if is_practice:
+        note("Practice model, trained on generated pictures: it says nothing about real goods.")
+
+
+def accuracy_text(measured: "Scores | Measured") -> str:
+    low, high = measured.interval
+    return (
+        f"{measured.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}) "
+        f"on {measured.photos} photos in {measured.groups} groups"
+    )

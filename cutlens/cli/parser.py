@@ -1,0 +1,132 @@
+"""Every command's options. Each names the module beside this one that runs it."""
+
+from argparse import ArgumentParser, ArgumentTypeError, _SubParsersAction
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import TypeAlias
+
+Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
+
+_TASK_HELP = "a built-in task, a name of your own, or a task's TOML file"
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="cutlens",
+        description="From a folder of photos to a checked classifier on a phone.",
+        epilog="Exit status: 0 done, 1 a check failed, 2 bad input or usage.",
+    )
+    parser.add_argument("--version", action="version", version=f"cutlens {version('cutlens')}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    demo = _command(commands, "demo", "train, export, predict and bench on generated pictures")
+    demo.add_argument("--out", type=Path, default=Path("cutlens-demo"), metavar="DIR")
+    _command(commands, "tasks", "list the built-in tasks and their labels")
+    _add_audit(commands)
+    _add_train(commands)
+    _add_export(_family(commands, "export", "turn a run into a file to deploy", "FORMAT"))
+    _add_predict(commands)
+    _add_evaluate(commands)
+    _add_bench(_family(commands, "bench", "time a bundle from photo to verdict", "WHERE"))
+    return parser
+
+
+def _add_audit(commands: Commands) -> None:
+    audit = _command(commands, "audit", "check a folder of photos before training")
+    audit.add_argument("photos", type=Path, metavar="PHOTOS")
+    audit.add_argument("--task", default="photos", metavar="NAME", help=_TASK_HELP)
+    _add_json(audit)
+
+
+def _add_train(commands: Commands) -> None:
+    train = _command(commands, "train", "train a model on one folder of photos for each label")
+    train.add_argument("photos", type=Path, metavar="PHOTOS")
+    train.add_argument("--task", required=True, metavar="NAME", help=_TASK_HELP)
+    train.add_argument("--model", metavar="NAME", help="default: the task's; see `cutlens tasks`")
+    train.add_argument("--epochs", type=_whole(1, 10_000), metavar="N", help="default: the model's")
+    train.add_argument("--seed", type=_whole(0, 2**32 - 1), metavar="N", help="default: 0")
+    train.add_argument("--fit", choices=["crop", "pad"], help="pad when the whole shape matters")
+    train.add_argument("--out", type=Path, metavar="RUN", help="default: a new folder in runs/")
+    train.add_argument("--resume", action="store_true", help="go on with an interrupted run")
+    start = train.add_mutually_exclusive_group()
+    start.add_argument("--weights", type=Path, metavar="FILE", help="local pretrained safetensors")
+    start.add_argument("--from-scratch", action="store_true", help="use no pretrained weights")
+
+
+def _add_export(formats: Commands) -> None:
+    mobile = _command(formats, "mobile", "write a checked .cutlens bundle", "export_mobile")
+    mobile.add_argument("--task", metavar="NAME", help="take this task's newest finished run")
+    mobile.add_argument("--run", type=Path, metavar="RUN", help="take this run")
+    mobile.add_argument("--out", type=Path, metavar="FILE", help="default: NAME.cutlens")
+    mobile.add_argument(
+        "--precision",
+        choices=["auto", "int8", "fp32"],
+        default="auto",
+        help="auto (the default) takes int8 if it passes the checks",
+    )
+
+
+def _add_predict(commands: Commands) -> None:
+    predict = _command(commands, "predict", "give a verdict on each photo")
+    predict.add_argument("bundle", type=Path, metavar="BUNDLE")
+    predict.add_argument("photos", type=Path, nargs="+", metavar="PHOTO_OR_FOLDER")
+    predict.add_argument(
+        "--expect", metavar="LABEL", help="exit 1 unless all are recognised as this"
+    )
+    _add_json(predict)
+
+
+def _add_evaluate(commands: Commands) -> None:
+    evaluate = _command(commands, "evaluate", "measure a model on labelled photos")
+    evaluate.add_argument("model", type=Path, metavar="RUN_OR_BUNDLE")
+    evaluate.add_argument("photos", type=Path, metavar="PHOTOS")
+    _add_json(evaluate)
+
+
+def _add_bench(places: Commands) -> None:
+    host = _command(places, "host", "time a bundle on this machine", "bench_host")
+    host.add_argument("bundle", type=Path, metavar="BUNDLE")
+    host.add_argument("--photo", type=Path, metavar="FILE", help="default: a generated 12 MP JPEG")
+    host.add_argument("--threads", type=_whole(1, 64), default=1, metavar="N", help="default: 1")
+    host.add_argument("--runs", type=_whole(1, 1000), default=30, metavar="N", help="default: 30")
+    host.add_argument(
+        "--budget-ms",
+        type=_milliseconds,
+        default=300,
+        metavar="MS",
+        help="exit 1 if the total's p95 is over this (default: 300)",
+    )
+    _add_json(host)
+
+
+def _command(commands: Commands, name: str, summary: str, module: str = "") -> ArgumentParser:
+    parser = commands.add_parser(name, help=summary, description=summary)
+    parser.set_defaults(module=module or name)
+    return parser
+
+
+def _family(commands: Commands, name: str, summary: str, metavar: str) -> Commands:
+    return _command(commands, name, summary).add_subparsers(required=True, metavar=metavar)
+
+
+def _add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _whole(lowest: int, highest: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not lowest <= int(text) <= highest:
+            raise ArgumentTypeError(f"must be from {lowest} to {highest}")
+        return int(text)
+
+    return number
+
+
+def _milliseconds(text: str) -> float:
+    try:
+        if 0 <= float(text) < float("inf"):
+            return float(text)
+    except ValueError:
+        pass
+    raise ArgumentTypeError("must be a number of milliseconds")

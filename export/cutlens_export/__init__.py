@@ -1,0 +1,1 @@
+"""The deployed graph, quantization, bundles, and running them."""

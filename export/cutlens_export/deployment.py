@@ -1,0 +1,46 @@
+"""A finished run, made ready for any runtime: its graph, its contract and its photos."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from cutlens_export.graph import DeployedGraph
+from cutlens_export.manifest import Contract, InputContract, TaskNames
+from cutlens_export.recogniser import Recogniser
+from cutlens_export.thresholds import fit_thresholds
+from cutlens_export.verdict import Outputs
+from cutlens_training.dataset.layout import Part
+from cutlens_training.photos.decode import DECODE_MIN_SIDE
+from cutlens_training.photos.framing import Pixels
+from cutlens_training.runs import Run
+
+
+class Deployment:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.graph = DeployedGraph(run.load_model(), run.settings.input_size)
+        self.outputs = self.graph.describe_outputs()
+
+    def photos(self, part: Part) -> Iterator[Pixels]:
+        return self.run.kept_pixels.each(sample.slot for sample in self.run.kept(part))
+
+    def truth(self, part: Part) -> list[int]:
+        return [sample.label for sample in self.run.kept(part)]
+
+    def answers(self, part: Part, run: Callable[[Pixels], Outputs]) -> list[Outputs]:
+        return [run(pixels) for pixels in self.photos(part)]
+
+    def contract(self, validation: Sequence[Outputs]) -> Contract:
+        """With thresholds for whichever runtime gave `validation`."""
+        settings, task = self.run.settings, self.run.settings.task
+        return Contract(
+            task=TaskNames(name=task.name, en=task.en, zh=task.zh),
+            labels=task.labels,
+            practice=settings.practice,
+            input=InputContract(
+                size=settings.input_size, fit=task.fit, decode_min_side=DECODE_MIN_SIDE
+            ),
+            outputs=self.outputs,
+            thresholds=fit_thresholds(validation, self.truth("val")),
+        )
+
+    def float_recogniser(self) -> Recogniser:
+        return Recogniser(self.contract(self.answers("val", self.graph.run)), self.graph.run)

@@ -1,0 +1,60 @@
+"""From a photo to a verdict, with a bundle or with a run's float model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from cutlens_export.bundle import read_bundle
+from cutlens_export.engine import RUNTIME_VERSION, ExecuTorchEngine
+from cutlens_export.manifest import Contract
+from cutlens_export.probe import probe_failure
+from cutlens_export.quiet import quietly
+from cutlens_export.verdict import Outputs, Verdict, decide
+from cutlens_training.errors import InputError
+from cutlens_training.photos.decode import Photo, decode_photo
+from cutlens_training.photos.framing import Pixels, frame
+
+
+@dataclass(frozen=True)
+class Recogniser:
+    contract: Contract
+    run: Callable[[Pixels], Outputs]
+
+    def frame(self, photo: Photo) -> Pixels:
+        return frame(photo, self.contract.input.size, self.contract.input.fit)
+
+    def read(self, path: Path) -> Pixels:
+        return self.frame(decode_photo(path, self.contract.input.decode_min_side))
+
+    def judge(self, pixels: Pixels) -> Verdict:
+        return decide(self.contract, self.run(pixels))
+
+    def predict(self, path: Path) -> Verdict:
+        return self.judge(self.read(path))
+
+
+def load_bundle(path: Path, threads: int | None = None) -> Recogniser:
+    """Opens a bundle, and has it pass its own probe."""
+    bundle = read_bundle(path)
+    manifest = bundle.manifest
+    if _release(manifest.runtime.version) > _release(RUNTIME_VERSION):
+        raise InputError(
+            f"{path}: needs ExecuTorch {manifest.runtime.version}, newer than the installed "
+            f"{RUNTIME_VERSION}; upgrade Cutlens"
+        )
+    pixels = np.frombuffer(bundle.probe, np.uint8).reshape(manifest.input.size, -1, 3).copy()
+    try:
+        engine = ExecuTorchEngine(bundle.model, manifest.outputs, threads)
+        with quietly():
+            wrong = probe_failure(manifest.probe, pixels, engine.run)
+    except (RuntimeError, ValueError, KeyError) as error:
+        raise InputError(f"{path}: is damaged: ExecuTorch can't run its model ({error})") from error
+    if wrong:
+        raise InputError(f"{path}: fails its self-test: the probe gives the wrong '{wrong}'")
+    return Recogniser(manifest, engine.run)
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in version.split(".")[:2]]

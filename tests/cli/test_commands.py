@@ -1,0 +1,102 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from cutlens_export.bundle import read_bundle
+
+
+def test_help_loads_no_heavy_library():
+    script = "import sys, cutlens.cli.main as m; m.build_parser(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"torch", "numpy", "PIL", "pydantic", "rich"} & set(loaded)
+
+
+def test_tasks_lists_labels_in_both_languages(cli):
+    assert "hind shank, 羊后腿" in cli("tasks").out
+
+
+def test_audit_exits_1_on_a_fault(cli, mutton_folders, tmp_path):
+    photos = shutil.copytree(mutton_folders, tmp_path / "photos")
+    assert cli("audit", photos, "--task", "mutton").status == 0
+    (photos / "loin/[red]\x1b.jpg").touch()
+    result = cli("audit", photos)
+    assert result.status == 1
+    assert "loin/[red]\\x1b.jpg: is empty" in result.out
+
+
+def test_demo_makes_a_practice_bundle(cli, tmp_path):
+    result = cli("demo")
+    assert result.status == 0
+    assert "Practice model" in result.err
+    assert "shot-1.jpg: striped" in result.out
+    assert "p95" in result.out
+    assert read_bundle(tmp_path / "cutlens-demo/practice.cutlens").manifest.practice
+
+
+def test_export_finds_the_tasks_run_and_prints_no_library_chatter(run, bundle, tmp_path):
+    shutil.copytree(run.path, tmp_path / "runs/moved")
+    command = [sys.executable, "-m", "cutlens", "export", "mobile", "--task", "mutton"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert result.stderr.splitlines() == [
+        "Exporting runs/moved as int8",
+        "Next: cutlens predict mutton.cutlens PHOTO",
+    ]
+    assert read_bundle(tmp_path / "mutton.cutlens").model == read_bundle(bundle).model
+
+
+def test_predict_goes_on_past_an_unreadable_photo(cli, bundle, mutton_folders, tmp_path):
+    photo = mutton_folders / "羊后腿/piece-1/shot-1.jpg"
+    Image.open(photo).save(tmp_path / "a.HEIC", quality=90)
+    result = cli("predict", bundle, "a.HEIC", "missing.jpg", photo.parent, "--json")
+    assert result.status == 2
+    assert [line["photo"] for line in result.json[:3]] == ["a.HEIC", "missing.jpg", str(photo)]
+    assert [line["label"] for line in result.json[:3]] == ["hind shank", None, "hind shank"]
+    assert [line["outcome"] for line in result.json[:2]] == ["recognised", "error"]
+    assert sum(result.json[0]["probabilities"].values()) == pytest.approx(1)
+    assert "missing.jpg: No such file" in result.err
+
+
+@pytest.mark.parametrize(("label", "status"), [("羊背脊", 0), ("fore_shank", 1), ("neck", 2)])
+def test_expect_sets_the_status(cli, bundle, mutton_folders, label, status):
+    photo = mutton_folders / "loin/piece-1/shot-1.jpg"
+    assert cli("predict", bundle, photo, "--expect", label).status == status
+
+
+@pytest.mark.parametrize("kind", ["run", "bundle"])
+def test_evaluate_matches_labels_by_name(cli, kind, run, bundle, mutton_folders, tmp_path):
+    shutil.copytree(mutton_folders / "羊后腿", tmp_path / "set/test/Hind_Shank")
+    shutil.copytree(mutton_folders / "Fore Shank/piece-1", tmp_path / "set/test/loin")
+    shutil.copytree(mutton_folders / "loin", tmp_path / "set/train/loin")
+    [figures] = cli("evaluate", run.path if kind == "run" else bundle, "set", "--json").json
+    assert (figures["photos"], figures["accuracy"]) == (27, pytest.approx(24 / 27))
+    assert 0.5 < figures["answered"] <= 1
+    assert 0.8 < figures["answered_accuracy"] < 1
+
+
+@pytest.mark.parametrize(("budget", "status"), [(60_000, 0), (0.001, 1)])
+def test_bench_host_holds_the_budget(cli, bundle, budget, status):
+    result = cli("bench", "host", bundle, "--runs", 3, "--budget-ms", budget, "--json")
+    [times] = result.json
+    assert result.status == status
+    assert times["total_ms"]["p95"] >= times["total_ms"]["p50"] > times["model_ms"]["p50"] > 0
+    assert times["total_ms"]["p50"] > times["decode_ms"]["p50"] > 0
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("train nowhere --task mutton", "nowhere: does not exist"),
+        ("train . --task mutton --resume", "no unfinished run of 'mutton'"),
+        ("train . --task none.toml", "none.toml: No such file"),
+        ("export mobile --task mutton", "no finished run of 'mutton'"),
+        ("export mobile --run .", "is not a run"),
+        ("predict none.cutlens a.jpg", "none.cutlens: does not exist"),
+    ],
+)
+def test_bad_input_exits_2_with_one_line(cli, words, message):
+    result = cli(*words.split())
+    assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
+    assert message in result.err

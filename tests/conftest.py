@@ -1,0 +1,62 @@
+import dataclasses
+import json
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+from cutlens.cli.main import main
+from cutlens_export.mobile import export_mobile
+from cutlens_training.models import MODELS
+from cutlens_training.practice import write_practice_photos
+from cutlens_training.train import Options, start_run
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def small_inputs():
+    """The real models and recipes, at a size that trains in seconds."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name, spec in MODELS.items():
+            patch.setitem(MODELS, name, dataclasses.replace(spec, input_size=96))
+        yield
+
+
+@pytest.fixture(scope="session")
+def mutton_folders(tmp_path_factory):
+    """Practice pictures, in folders spelt as a user might spell the mutton cuts."""
+    root = tmp_path_factory.mktemp("照片")
+    write_practice_photos(root, pieces=8, shots=3, seed=0)
+    for old, new in {"marbled": "loin", "speckled": "Fore Shank", "striped": "羊后腿"}.items():
+        (root / old).rename(root / new)
+    return root
+
+
+@pytest.fixture(scope="session")
+def run(mutton_folders, tmp_path_factory):
+    out = tmp_path_factory.mktemp("work") / "runs" / "first"
+    return start_run(mutton_folders, "mutton", Options(epochs=15), out)
+
+
+@pytest.fixture(scope="session")
+def bundle(run):
+    path = run.path.parents[1] / "mutton.cutlens"
+    export_mobile(run, path, "int8")
+    return path
+
+
+@pytest.fixture
+def cli(capfd, tmp_path, monkeypatch):
+    """Runs a command in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*words):
+        capfd.readouterr()
+        status = main([str(word) for word in words])
+        out, err = capfd.readouterr()
+        objects = [json.loads(line) for line in out.splitlines()] if "--json" in words else None
+        return SimpleNamespace(status=status, out=out, err=err, json=objects)
+
+    return call

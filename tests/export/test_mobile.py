@@ -1,0 +1,93 @@
+import copy
+
+import numpy as np
+import pytest
+import torch
+from executorch.backends.xnnpack.partition.config.xnnpack_config import ConfigPrecisionType
+from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
+from torch import nn
+
+from cutlens_export import lowering, quantize
+from cutlens_export.agreement import objection
+from cutlens_export.bundle import read_bundle
+from cutlens_export.deployment import Deployment
+from cutlens_export.manifest import Agreement
+from cutlens_export.mobile import export_mobile
+from cutlens_export.recogniser import load_bundle
+from cutlens_training.errors import CheckFailedError, InputError
+
+
+@pytest.fixture
+def ruinous_int8(monkeypatch):
+    def swap_labels(graph, _):
+        ruined = copy.deepcopy(graph)
+        ruined.model.head.weight.data = ruined.model.head.weight.data.roll(1, 0)
+        return ruined
+
+    monkeypatch.setattr(quantize, "quantize", swap_labels)
+
+
+def test_the_mutton_bundle_is_int8_and_small(bundle):
+    assert read_bundle(bundle).manifest.precision == "int8"
+    assert bundle.stat().st_size < 10e6
+
+
+def test_the_manifests_accuracy_is_the_saved_files(bundle, run, mutton_folders):
+    recogniser = load_bundle(bundle)
+    verdicts = [recogniser.predict(mutton_folders / s.name) for s in run.kept("val")]
+    right = [
+        max(verdict.probabilities, key=verdict.probabilities.get) == run.audit.labels[sample.label]
+        for verdict, sample in zip(verdicts, run.kept("val"), strict=True)
+    ]
+    measured = recogniser.contract.measured["val"]
+    assert (measured.photos, measured.accuracy) == (len(right), np.mean(right))
+    assert measured.answered == np.mean([verdict.label is not None for verdict in verdicts])
+
+
+def test_prediction_sees_the_pixels_that_training_saw(bundle, run, mutton_folders):
+    sample = run.kept("val")[0]
+    pixels = load_bundle(bundle).read(mutton_folders / sample.name)
+    assert np.array_equal(pixels, run.kept_pixels.read([sample.slot])[0])
+
+
+@pytest.mark.usefixtures("ruinous_int8")
+def test_auto_moves_to_a_safer_precision_and_says_so(run, tmp_path, capfd):
+    manifest = export_mobile(run, tmp_path / "a.cutlens")
+    assert (manifest.precision, manifest.agreement.answers_changed) == ("fp32", 0)
+    assert "Not keeping int8: it changes" in capfd.readouterr().err
+    deployment = Deployment(run)
+    pixels = next(deployment.photos("val"))
+    exported = load_bundle(tmp_path / "a.cutlens").run(pixels)
+    for name, expected in deployment.graph.run(pixels).items():
+        assert exported[name] == pytest.approx(expected, rel=1e-3, abs=1e-3)
+
+
+@pytest.mark.usefixtures("ruinous_int8")
+def test_int8_refuses_and_leaves_the_old_bundle(run, tmp_path):
+    out = tmp_path / "a.cutlens"
+    out.write_bytes(b"old")
+    with pytest.raises(CheckFailedError, match="Export refused: int8 changes"):
+        export_mobile(run, out, "int8")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+def test_another_kind_of_file_is_not_overwritten(run):
+    with pytest.raises(InputError, match=r"is not a \.cutlens file"):
+        export_mobile(run, run.weights_file)
+
+
+@pytest.mark.parametrize(
+    ("changed", "accuracy", "refused"), [(10, 0.895, False), (11, 0.9, True), (6, 0.894, True)]
+)
+def test_the_limits_on_disagreement(changed, accuracy, refused):
+    agreement = Agreement(
+        photos=1000, answers_changed=changed, float_accuracy=0.9, accuracy=accuracy
+    )
+    assert bool(objection(agreement)) == refused
+
+
+def test_an_undelegated_convolution_fails_the_export(monkeypatch):
+    only_int8 = XnnpackPartitioner(config_precisions=ConfigPrecisionType.STATIC_QUANT)
+    monkeypatch.setattr(lowering, "XnnpackPartitioner", lambda: only_int8)
+    with pytest.raises(CheckFailedError, match="did not take aten::convolution"):
+        lowering.lower(nn.Conv2d(3, 4, 3).eval(), torch.zeros(1, 3, 8, 8))
