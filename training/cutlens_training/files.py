@@ -32,3 +32,9 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as temporary:
         temporary.write_text(text, encoding="utf-8")
+
+
+def require_replaceable(path: Path, suffix: str) -> None:
+    """An output may replace an earlier one of its kind, but not a file named by mistake."""
+    if path.is_file() and path.suffix.lower() != suffix:
+        raise InputError(f"{path}: exists and is not a {suffix} file; choose another --out")

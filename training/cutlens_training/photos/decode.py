@@ -21,6 +21,7 @@ MAX_FILE_BYTES = 500_000_000
 DECODE_MIN_SIDE = 256
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "BMP", "TIFF", "GIF")
+_TRIANGLE = Image.Resampling.BILINEAR
 _TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -57,7 +58,11 @@ class Photo:
 
     def to_srgb(self, size: tuple[int, int] | None = None, box: Box | None = None) -> Image.Image:
         """The photo, or a box of it, in sRGB at the given size."""
-        image = self.image.resize(size or self.size, Image.Resampling.BILINEAR, box)
+        (width, height), rows = size or self.size, self.image.height
+        left, top, right, bottom = box or (0, 0, *self.size)
+        # Across, then down, as the app does. In one call Pillow picks an order, and rounds by it.
+        image = self.image.resize((width, rows), _TRIANGLE, (left, 0, right, rows))
+        image = image.resize((width, height), _TRIANGLE, (0, top, width, bottom))
         transform = _srgb_transform(self.icc_profile, image.mode) if self.icc_profile else None
         return transform.apply(image) if transform else image.convert("RGB")
 

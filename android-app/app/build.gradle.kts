@@ -1,0 +1,37 @@
+import org.jetbrains.kotlin.gradle.dsl.JvmTarget
+
+plugins {
+    alias(libs.plugins.android.application)
+    alias(libs.plugins.kotlin.android)
+}
+
+android {
+    namespace = "org.cutlens.app"
+    compileSdk = libs.versions.target.sdk.get().toInt()
+
+    defaultConfig {
+        applicationId = "org.cutlens.app"
+        minSdk = libs.versions.min.sdk.get().toInt()
+        targetSdk = libs.versions.target.sdk.get().toInt()
+        versionCode = libs.versions.app.code.get().toInt()
+        versionName = libs.versions.app.name.get()
+        ndk.abiFilters += listOf("arm64-v8a", "x86_64")
+    }
+
+    buildTypes.getByName("release") {
+        isMinifyEnabled = true
+        proguardFiles(getDefaultProguardFile("proguard-android-optimize.txt"), "proguard-rules.pro")
+    }
+
+    packaging.jniLibs.useLegacyPackaging = true
+}
+
+kotlin.compilerOptions.jvmTarget = JvmTarget.JVM_1_8
+
+dependencies {
+    implementation(libs.executorch)
+    implementation(libs.fbjni)
+    implementation(libs.nativeloader)
+    testImplementation(libs.junit)
+    testImplementation(libs.robolectric)
+}

@@ -1,0 +1,28 @@
+package org.cutlens.app
+
+import android.app.Application
+import android.content.Context
+import android.os.Handler
+import android.os.Looper
+import org.cutlens.app.history.History
+import org.cutlens.app.model.ModelStore
+import java.io.File
+import java.util.concurrent.ExecutorService
+import java.util.concurrent.Executors
+
+/** Holds what outlives a screen. Records live in noBackupFilesDir, which no backup or transfer copies. */
+class CutlensApplication : Application() {
+    /** Models, photos and the database are touched on this one thread, in order. */
+    val worker: ExecutorService = Executors.newSingleThreadExecutor()
+    private val mainThread = Handler(Looper.getMainLooper())
+
+    val history by lazy { History(this) }
+    val models by lazy { ModelStore(this, File(noBackupFilesDir, "models")) }
+    val inspector by lazy { Inspector(this) }
+
+    fun onMainThread(action: () -> Unit) {
+        mainThread.post(action)
+    }
+}
+
+val Context.app: CutlensApplication get() = applicationContext as CutlensApplication

@@ -1,0 +1,50 @@
+package org.cutlens.app
+
+import android.content.Context
+import android.net.Uri
+import java.io.File
+import java.io.FileNotFoundException
+import java.io.FileOutputStream
+import java.io.IOException
+import java.io.InputStream
+import java.io.OutputStream
+
+const val PARTIAL_SUFFIX = ".partial"
+
+/** Writes under a temporary name, so that this file is either whole or absent. */
+fun File.writeWhole(write: (OutputStream) -> Unit) {
+    parentFile?.mkdirs()
+    val partial = File(path + PARTIAL_SUFFIX)
+    try {
+        FileOutputStream(partial).use {
+            write(it)
+            it.fd.sync()
+        }
+        partial.moveTo(this)
+    } finally {
+        partial.delete()
+    }
+}
+
+fun File.moveTo(target: File) {
+    target.parentFile?.mkdirs()
+    if (!renameTo(target)) throw IOException("can't move $name to ${target.name}")
+}
+
+/** Stops at [limit] whatever size the source claims to have. */
+fun InputStream.copyAtMost(target: OutputStream, limit: Long, tooLarge: Problem) {
+    val buffer = ByteArray(1 shl 16)
+    var total = 0L
+    while (true) {
+        val count = read(buffer)
+        if (count < 0) return
+        total += count
+        if (total > limit) throw ProblemException(tooLarge, "> ${limit / 1_000_000} MB")
+        target.write(buffer, 0, count)
+    }
+}
+
+/** Only what another app offers: a file: address could name this app's own private files. */
+fun Context.openOffered(uri: Uri): InputStream =
+    uri.takeIf { it.scheme == "content" }?.let(contentResolver::openInputStream)
+        ?: throw FileNotFoundException(uri.lastPathSegment)

@@ -1,0 +1,37 @@
+package org.cutlens.app
+
+import android.content.Context
+import android.database.sqlite.SQLiteException
+import java.io.IOException
+
+/** What can go wrong in a way that the user can act on. */
+enum class Problem(val message: Int) {
+    BUNDLE_DAMAGED(R.string.problem_bundle_damaged),
+    BUNDLE_TOO_NEW(R.string.problem_bundle_too_new),
+    BUNDLE_TOO_LARGE(R.string.problem_bundle_too_large),
+    PROBE_FAILED(R.string.problem_probe_failed),
+    NO_RUNTIME(R.string.problem_no_runtime),
+    NO_MODEL(R.string.problem_no_model),
+    PHOTO_UNREADABLE(R.string.problem_photo_unreadable),
+    PHOTO_TOO_LARGE(R.string.problem_photo_too_large),
+    FILE_ACCESS(R.string.problem_file_access),
+}
+
+class ProblemException(val problem: Problem, val detail: String? = null, cause: Throwable? = null) :
+    Exception(listOfNotNull(problem.name, detail).joinToString(": "), cause) {
+    fun inWords(context: Context): String = context.getString(problem.message) + detail?.let { "\n($it)" }.orEmpty()
+}
+
+/** Runs [action], and gives back the problem that stopped it, if any. */
+fun problemIn(action: () -> Unit): ProblemException? = try {
+    action()
+    null
+} catch (error: ProblemException) {
+    error
+} catch (error: IOException) {
+    ProblemException(Problem.FILE_ACCESS, error.message, error)
+} catch (error: SecurityException) {
+    ProblemException(Problem.FILE_ACCESS, error.message, error)
+} catch (error: SQLiteException) {
+    ProblemException(Problem.FILE_ACCESS, error.message, error)
+}

@@ -1,0 +1,48 @@
+package org.cutlens.app.photo
+
+import android.graphics.BitmapFactory
+import android.graphics.ColorSpace
+import android.media.ExifInterface
+import org.cutlens.app.Problem
+import org.cutlens.app.ProblemException
+import java.io.File
+import java.io.IOException
+
+const val MAX_PHOTO_BYTES = 500_000_000L
+private const val MAX_PIXELS = 250_000_000L
+
+/** Steps 1 and 2 of the rule in docs/bundle.md. */
+fun decodeUpright(file: File, minSide: Int): Picture {
+    val options = BitmapFactory.Options().apply { inJustDecodeBounds = true }
+    BitmapFactory.decodeFile(file.path, options)
+    if (options.outWidth.toLong() * options.outHeight > MAX_PIXELS) throw ProblemException(Problem.PHOTO_TOO_LARGE)
+    if (options.outWidth <= 0 || isCutShort(file, options.outMimeType)) throw ProblemException(Problem.PHOTO_UNREADABLE)
+    options.inSampleSize = listOf(8, 4, 2).find { minOf(options.outWidth, options.outHeight) / it >= minSide } ?: 1
+    options.inJustDecodeBounds = false
+    options.inPreferredColorSpace = ColorSpace.get(ColorSpace.Named.SRGB)
+    try {
+        val bitmap = BitmapFactory.decodeFile(file.path, options) ?: throw ProblemException(Problem.PHOTO_UNREADABLE)
+        val picture = Picture(bitmap.width, bitmap.height, IntArray(bitmap.width * bitmap.height))
+        bitmap.getPixels(picture.pixels, 0, picture.width, 0, 0, picture.width, picture.height)
+        if (bitmap.hasAlpha()) layOnWhite(picture.pixels)
+        bitmap.recycle()
+        return picture.upright(orientationOf(file))
+    } catch (error: OutOfMemoryError) {
+        throw ProblemException(Problem.PHOTO_TOO_LARGE, cause = error)
+    }
+}
+
+private fun orientationOf(file: File): Int = try {
+    ExifInterface(file.path).getAttributeInt(ExifInterface.TAG_ORIENTATION, ExifInterface.ORIENTATION_NORMAL)
+} catch (_: IOException) {
+    // Cameras and editors write broken EXIF beside perfectly good pixels.
+    ExifInterface.ORIENTATION_NORMAL
+}
+
+private fun layOnWhite(pixels: IntArray) {
+    for (index in pixels.indices) {
+        val pixel = pixels[index]
+        fun blended(channel: Int) = 255 - ((255 - pixel.channel(channel)) * (pixel ushr 24) + 127) / 255
+        pixels[index] = opaque(blended(0), blended(1), blended(2))
+    }
+}

@@ -1,0 +1,90 @@
+package org.cutlens.app.ui
+
+import android.content.Intent
+import android.os.Bundle
+import android.provider.MediaStore
+import android.view.View
+import org.cutlens.app.Inspection
+import org.cutlens.app.R
+import org.cutlens.app.app
+
+private const val CAMERA_REQUEST = 1
+private const val PICK_REQUEST = 2
+private const val ENTRY_ID = "entry"
+
+/** Take or pick a photo, and see its verdict. */
+class MainActivity : Screen() {
+    private val inspector get() = app.inspector
+    private val render = ::showState
+    private lateinit var panel: EntryPanel
+    private var restoredEntryId: String? = null
+
+    private val entryId: String?
+        get() = when (val state = inspector.state) {
+            is Inspection.Judged -> state.entry.id
+            Inspection.Idle -> restoredEntryId
+            else -> null
+        }
+
+    override fun onCreate(saved: Bundle?) {
+        super.onCreate(saved)
+        setScreen(R.layout.main, canGoBack = false)
+        panel = EntryPanel(this)
+        restoredEntryId = saved?.getString(ENTRY_ID)
+        if (saved == null) inspector.recoverCameraPhoto()
+        onClick(R.id.take_photo, ::openCamera)
+        onClick(R.id.pick_photo) { pickFile("image/*", PICK_REQUEST) }
+        onClick(R.id.open_history) { startActivity(Intent(this, HistoryActivity::class.java)) }
+        onClick(R.id.open_models) { startActivity(Intent(this, ModelsActivity::class.java)) }
+    }
+
+    override fun onStart() {
+        inspector.observer = render
+        showState()
+        // First, so that the practice mark sees a built-in model on the very first start.
+        inspector.refresh(entryId)
+        super.onStart()
+    }
+
+    override fun onStop() {
+        super.onStop()
+        if (inspector.observer === render) inspector.observer = null
+    }
+
+    override fun onSaveInstanceState(saved: Bundle) {
+        super.onSaveInstanceState(saved)
+        saved.putString(ENTRY_ID, entryId)
+    }
+
+    override fun onActivityResult(request: Int, result: Int, data: Intent?) {
+        when {
+            request == CAMERA_REQUEST && result == RESULT_OK -> inspector.judgeCameraPhoto()
+            request == CAMERA_REQUEST -> inspector.discardCameraPhoto()
+            request == PICK_REQUEST && result == RESULT_OK -> data?.data?.let(inspector::judgePickedPhoto)
+        }
+    }
+
+    private fun openCamera() {
+        val target = inspector.inbox.newCameraTarget()
+        val access = Intent.FLAG_GRANT_READ_URI_PERMISSION or Intent.FLAG_GRANT_WRITE_URI_PERMISSION
+        val intent = Intent(MediaStore.ACTION_IMAGE_CAPTURE).putExtra(MediaStore.EXTRA_OUTPUT, target)
+        askAnotherApp(intent.granting(target, access), CAMERA_REQUEST)
+    }
+
+    private fun showState() {
+        val state = inspector.state
+        val model = inspector.model
+        text(R.id.screen_title).text = model?.let { words.name(it.task) } ?: title
+        for (id in listOf(R.id.take_photo, R.id.pick_photo)) {
+            text(id).isEnabled = model != null && state != Inspection.Working
+        }
+        findViewById<View>(R.id.entry).isShowing = state is Inspection.Judged
+        text(R.id.status).isShowing = state !is Inspection.Judged
+        when (state) {
+            is Inspection.Judged -> panel.show(state.entry, state.picture)
+            is Inspection.Failed -> text(R.id.status).text = state.error.inWords(this)
+            Inspection.Working -> text(R.id.status).setText(R.string.working)
+            Inspection.Idle -> text(R.id.status).setText(if (model == null) R.string.working else R.string.how_to)
+        }
+    }
+}

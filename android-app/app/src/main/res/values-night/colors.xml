@@ -1,0 +1,10 @@
+<?xml version="1.0" encoding="utf-8"?>
+<resources>
+    <color name="page">#111418</color>
+    <color name="card">#272C33</color>
+    <color name="ink">#F0F2F5</color>
+    <color name="faint_ink">#B4BCC7</color>
+    <color name="accent">#9CC6FF</color>
+    <color name="on_accent">#0A2444</color>
+    <color name="caution">#F2BB4E</color>
+</resources>

@@ -1,0 +1,124 @@
+package org.cutlens.app
+
+import android.app.Activity
+import android.app.AlertDialog
+import android.content.Intent
+import android.net.Uri
+import android.os.Looper
+import android.os.ParcelFileDescriptor
+import android.provider.MediaStore
+import android.view.View
+import android.widget.TextView
+import org.cutlens.app.share.SharedFiles
+import org.cutlens.app.ui.ImportActivity
+import org.cutlens.app.ui.MainActivity
+import org.junit.After
+import org.junit.Before
+import org.junit.runner.RunWith
+import org.robolectric.Robolectric
+import org.robolectric.RobolectricTestRunner
+import org.robolectric.RuntimeEnvironment
+import org.robolectric.Shadows.shadowOf
+import org.robolectric.android.controller.ActivityController
+import org.robolectric.annotation.Config
+import org.robolectric.annotation.GraphicsMode
+import org.robolectric.shadows.ShadowDialog
+import java.io.File
+
+/** The real app on Robolectric. tests/android/fixtures.py writes the files that it is given. */
+@RunWith(RobolectricTestRunner::class)
+@GraphicsMode(GraphicsMode.Mode.NATIVE)
+@Config(sdk = [35], qualifiers = "en-w360dp-h720dp-port-hdpi")
+abstract class AppTest {
+    val app get() = RuntimeEnvironment.getApplication().app
+
+    fun fixture(name: String) = File(System.getProperty("cutlens.fixtures"), name)
+
+    fun output(name: String) = File(System.getProperty("cutlens.outputs"), name).apply { parentFile?.mkdirs() }
+
+    @Before
+    fun startProvider() {
+        Robolectric.setupContentProvider(SharedFiles::class.java)
+    }
+
+    @After
+    fun stopApp() {
+        settle()
+        app.history.close()
+        app.worker.shutdown()
+    }
+
+    /** Lets the worker and the main thread finish what they hand each other. */
+    fun settle() = repeat(4) {
+        app.worker.submit {}.get()
+        shadowOf(Looper.getMainLooper()).idle()
+    }
+
+    inline fun <reified T : Activity> launch(intent: Intent? = null): ActivityController<T> =
+        Robolectric.buildActivity(T::class.java, intent).setup().also { settle() }
+
+    /** As another app would offer it. */
+    fun offered(name: String): Uri = Uri.parse("content://chat/$name").also {
+        shadowOf(app.contentResolver).registerInputStreamSupplier(it) { fixture(name).inputStream() }
+    }
+
+    fun import(name: String): ImportActivity =
+        launch<ImportActivity>(Intent(Intent.ACTION_VIEW, offered(name))).get().apply { tap(R.id.confirm_import) }
+
+    fun judged(photo: String): ActivityController<MainActivity> = launch<MainActivity>().apply { get().pick(photo) }
+
+    fun MainActivity.pick(photo: String) {
+        tap(R.id.pick_photo)
+        shadowOf(
+            this,
+        ).receiveResult(
+            shadowOf(this).nextStartedActivityForResult.intent,
+            Activity.RESULT_OK,
+            Intent().setData(offered(photo)),
+        )
+        settle()
+    }
+
+    /** Opens the camera, which saves [photo] where it is told to. */
+    fun MainActivity.shoot(photo: String): Intent {
+        tap(R.id.take_photo)
+        val intent = shadowOf(this).nextStartedActivityForResult.intent
+        val target = checkNotNull(intent.getParcelableExtra(MediaStore.EXTRA_OUTPUT, Uri::class.java))
+        ParcelFileDescriptor.AutoCloseOutputStream(contentResolver.openFileDescriptor(target, "w")).use {
+            it.write(fixture(photo).readBytes())
+        }
+        return intent
+    }
+
+    fun Activity.tap(id: Int) {
+        val view = findViewById<View>(id)
+        check(view.isShown && view.isEnabled) { "${resources.getResourceEntryName(id)} can't be tapped" }
+        view.performClick()
+        settle()
+    }
+
+    /** Null for a view that isn't on screen. */
+    fun Activity.shown(id: Int): String? = findViewById<TextView>(id).takeIf { it.isShown }?.text?.toString()
+
+    fun Activity.chooseSoldAs(index: Int) {
+        tap(R.id.sold_as)
+        shadowOf(ShadowDialog.getLatestDialog() as AlertDialog).clickOnItem(index)
+        settle()
+    }
+
+    fun agree() {
+        (ShadowDialog.getLatestDialog() as AlertDialog).getButton(AlertDialog.BUTTON_POSITIVE).performClick()
+        settle()
+    }
+
+    /** Leaves only what is on disk: everything the application object held is made anew. */
+    fun killProcess() {
+        stopApp()
+        val fresh = CutlensApplication()
+        shadowOf(fresh).callAttach(app.baseContext)
+        for (field in CutlensApplication::class.java.declaredFields) {
+            field.isAccessible = true
+            field.set(app, field.get(fresh))
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package org.cutlens.app
+
+import android.app.Activity
+import android.os.Bundle
+import android.view.View
+import org.cutlens.app.ui.MainActivity
+import org.junit.Assert.assertEquals
+import org.junit.Assert.assertNull
+import org.junit.Assert.assertTrue
+import org.junit.Test
+import org.robolectric.Robolectric
+import org.robolectric.RuntimeEnvironment
+import org.robolectric.Shadows.shadowOf
+
+class InspectionTest : AppTest() {
+    @Test
+    fun aPhotoFromTheCameraGetsAVerdictAndARecord() {
+        val main = launch<MainActivity>().get()
+        assertEquals("Mutton cuts", main.shown(R.id.screen_title))
+        shadowOf(main).receiveResult(main.shoot("hind shank.jpg"), Activity.RESULT_OK, null)
+        settle()
+        assertEquals("Hind shank", main.shown(R.id.headline))
+        assertTrue(Regex("Confidence \\d+%\nRunners-up: .+%").matches(main.shown(R.id.explanation).orEmpty()))
+        assertTrue(app.history.photo(app.history.newestFirst().single().id).length() > 0)
+        assertEquals(emptyList<Any>(), app.inspector.inbox.waiting())
+    }
+
+    @Test
+    fun aCancelledCameraLeavesNoRecord() {
+        val main = launch<MainActivity>().get()
+        shadowOf(main).receiveResult(main.shoot("loin.jpg"), Activity.RESULT_CANCELED, null)
+        launch<MainActivity>()
+        assertEquals(0, app.history.newestFirst().size)
+    }
+
+    @Test
+    fun soldAsShowsMatchOrMismatchAndDoesNotCarryOver() {
+        val main = judged("loin.jpg").get()
+        main.chooseSoldAs(0)
+        assertEquals("Match", main.shown(R.id.match))
+        main.chooseSoldAs(1)
+        assertEquals("Mismatch", main.shown(R.id.match))
+        main.text(R.id.note).text = "stall 4"
+        main.pick("fore shank.jpg")
+        assertNull(main.shown(R.id.match))
+        assertEquals(
+            listOf(null to "", "fore shank" to "stall 4"),
+            app.history.newestFirst().map {
+                it.soldAs?.name to
+                    it.note
+            },
+        )
+    }
+
+    @Test
+    fun aRefusalNamesNoLabelAndIsNeverAMatch() {
+        for ((bundle, advice) in mapOf(
+            "unsure" to "different side",
+            "unfamiliar" to "right model",
+            "retake" to "too dark",
+        )) {
+            import("$bundle.cutlens")
+            val main = judged("loin.jpg").get()
+            val card = listOf(R.id.kicker, R.id.headline, R.id.explanation).joinToString { main.shown(it).orEmpty() }
+            assertTrue(card, card.startsWith("No answer") && advice in card && "Loin" !in card && "%" !in card)
+            main.chooseSoldAs(0)
+            assertEquals("Not checked", main.shown(R.id.match))
+        }
+    }
+
+    @Test
+    fun aDamagedPhotoIsNotJudgedAndHidesTheLastVerdict() {
+        for (photo in listOf("truncated.jpg", "truncated.png", "truncated.webp", "empty.jpg", "mutton.cutlens")) {
+            val main = judged("loin.jpg").get().apply { pick(photo) }
+            assertTrue(photo, "damaged" in main.shown(R.id.status).orEmpty())
+            assertNull(main.shown(R.id.headline))
+        }
+        assertEquals(5, app.history.newestFirst().size)
+    }
+
+    @Test
+    fun rotationLosesNothing() {
+        val screen = judged("loin.jpg")
+        screen.get().chooseSoldAs(2)
+        screen.get().text(R.id.note).text = "东门 3 号"
+        RuntimeEnvironment.setQualifiers("+land")
+        val turned = screen.recreate().get()
+        settle()
+        assertEquals(
+            listOf("Loin", "Mismatch", "东门 3 号"),
+            listOf(R.id.headline, R.id.match, R.id.note).map {
+                turned.shown(it)
+            },
+        )
+        assertEquals(1, app.history.newestFirst().size)
+    }
+
+    @Test
+    fun aVerdictOnScreenOutlivesTheProcess() {
+        val saved = Bundle()
+        judged("loin.jpg").apply { get().chooseSoldAs(0) }.pause().stop().saveInstanceState(saved).destroy()
+        killProcess()
+        val main = Robolectric.buildActivity(MainActivity::class.java).setup(saved).get()
+        settle()
+        assertEquals(listOf("Loin", "Match"), listOf(R.id.headline, R.id.match).map { main.shown(it) })
+    }
+
+    @Test
+    fun thePhotoSurvivesADeathWhileTheCameraIsOpen() {
+        val saved = Bundle()
+        judged("loin.jpg").apply { get().shoot("fore shank.jpg") }.pause().stop().saveInstanceState(saved).destroy()
+        killProcess()
+        val screen = Robolectric.buildActivity(
+            MainActivity::class.java,
+        ).create(saved).start().restoreInstanceState(saved)
+        shadowOf(screen.get()).callOnActivityResult(1, Activity.RESULT_OK, null)
+        val main = screen.resume().visible().get()
+        settle()
+        assertEquals("Fore shank", main.shown(R.id.headline))
+        assertEquals(2, app.history.newestFirst().size)
+    }
+
+    @Test
+    fun thePhotoSurvivesEvenIfTheCamerasResultIsLost() {
+        launch<MainActivity>().apply { get().shoot("fore shank.jpg") }.pause().stop().destroy()
+        killProcess()
+        assertEquals("Fore shank", launch<MainActivity>().get().shown(R.id.headline))
+    }
+
+    @Test
+    fun aRecordDeletedElsewhereLeavesTheScreen() {
+        val screen = judged("loin.jpg").pause().stop()
+        app.history.delete(app.history.newestFirst().single().id)
+        val main = screen.restart().resume().get()
+        settle()
+        assertEquals(View.GONE, main.findViewById<View>(R.id.entry).visibility)
+    }
+}

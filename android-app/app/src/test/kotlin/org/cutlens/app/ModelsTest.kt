@@ -1,0 +1,96 @@
+package org.cutlens.app
+
+import android.content.Intent
+import android.net.Uri
+import android.view.View
+import android.view.ViewGroup
+import org.cutlens.app.ui.ImportActivity
+import org.cutlens.app.ui.MainActivity
+import org.cutlens.app.ui.ModelsActivity
+import org.junit.Assert.assertEquals
+import org.junit.Assert.assertTrue
+import org.junit.Test
+import org.robolectric.Shadows.shadowOf
+import java.io.File
+
+class ModelsTest : AppTest() {
+    private fun tasks() = app.models.installed().map { it.bundle.manifest.task.name to it.isActive }
+
+    @Test
+    fun nothingIsImportedUntilTheUserAgrees() {
+        launch<MainActivity>()
+        val screen =
+            launch<ImportActivity>(
+                Intent(Intent.ACTION_SEND).putExtra(Intent.EXTRA_STREAM, offered("practice.cutlens")),
+            )
+        assertEquals(listOf("mutton" to true), tasks())
+        screen.get().findViewById<View>(R.id.confirm_import).performClick()
+        val turned = screen.recreate().get()
+        settle()
+        assertTrue("now in use" in turned.shown(R.id.status).orEmpty())
+        killProcess()
+        assertEquals("Practice", launch<MainActivity>().get().shown(R.id.screen_title))
+    }
+
+    @Test
+    fun aFailedImportSaysWhyAndLeavesTheWorkingModel() {
+        val causes = mapOf(
+            "truncated.cutlens" to "damaged",
+            "checksum.cutlens" to "SHA-256",
+            "path.cutlens" to "entries",
+            "labels.cutlens" to "labels",
+            "loin.jpg" to "not a Cutlens model",
+            "newer-format.cutlens" to "newer version",
+            "newer-runtime.cutlens" to "newer version",
+            "oversized.cutlens" to "too large",
+            "probe.cutlens" to "self-test",
+            "junk-program.cutlens" to "self-test",
+            "missing.cutlens" to "could not be read",
+        )
+        for ((name, cause) in causes) {
+            val status = import(name).shown(R.id.status).orEmpty()
+            assertTrue("$name: $status", status.startsWith("Not imported") && cause in status)
+        }
+        assertEquals(listOf("mutton" to true), tasks())
+        assertEquals("Loin", judged("loin.jpg").get().shown(R.id.headline))
+        assertEquals(3, app.noBackupFilesDir.walk().count { it.isFile && "models" in it.path })
+    }
+
+    @Test
+    fun aFileAddressIsNotRead() {
+        val screen = launch<ImportActivity>(Intent(Intent.ACTION_VIEW, Uri.fromFile(fixture("practice.cutlens")))).get()
+        screen.tap(R.id.confirm_import)
+        assertEquals(listOf("mutton" to true), tasks())
+    }
+
+    @Test
+    fun tasksCanBeSwitchedAndImportedOnesRemoved() {
+        import("practice.cutlens")
+        val screen = launch<ModelsActivity>().get()
+        fun row(index: Int) = screen.findViewById<ViewGroup>(R.id.models).getChildAt(index)
+        row(0).findViewById<View>(R.id.choose_model).performClick()
+        settle()
+        assertEquals(listOf("mutton" to true, "practice" to false), tasks())
+        row(1).findViewById<View>(R.id.remove).performClick()
+        agree()
+        assertEquals(listOf("mutton" to true), tasks())
+    }
+
+    @Test
+    fun anUpdatesNewModelTakesOverFromItsTasksOldOne() {
+        app.models.import(fixture("unsure.cutlens").inputStream())
+        shadowOf(app.packageManager).getInternalMutablePackageInfo(app.packageName).lastUpdateTime += 1
+        killProcess()
+        assertEquals("Loin", judged("loin.jpg").get().shown(R.id.headline))
+    }
+
+    @Test
+    fun importingAgainMendsADamagedModel() {
+        launch<MainActivity>().pause().stop().destroy()
+        killProcess()
+        File(app.models.installed().single().bundle.folder, "model.pte").writeText("rot")
+        assertTrue("self-test" in launch<MainActivity>().get().shown(R.id.status).orEmpty())
+        import("mutton.cutlens")
+        assertEquals("Loin", judged("loin.jpg").get().shown(R.id.headline))
+    }
+}
