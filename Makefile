@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint
+.PHONY: install android-tools demo test lint apk
 
 install: .venv/installed
 
@@ -10,13 +10,20 @@ install: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@
 
+android-tools:
+	bash .ci/android-tools
+
 demo: install
 	$(BIN)/cutlens demo
 
-test: install
+test: install android-tools
 	$(BIN)/python -m pytest
 
-lint: install
+lint: install android-tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/python android-app/ktlint.py
+
+apk: install android-tools
+	$(BIN)/cutlens export apk $(BUNDLES) --out build/cutlens.apk --allow-missing-runtime

@@ -32,12 +32,15 @@ class PathTimes(Record):
     total_ms: Milliseconds
     budget_ms: float
 
-    def require_within_budget(self) -> None:
-        if self.total_ms.p95 > self.budget_ms:
-            raise CheckFailedError(
-                f"Over budget: the total's p95 is {self.total_ms.p95:.1f} ms, "
-                f"and the budget {self.budget_ms:g} ms"
-            )
+    def failures(self) -> dict[str, str | None]:
+        """Each check, with its message if it failed."""
+        p95, budget = self.total_ms.p95, self.budget_ms
+        over = f"Over budget: the total's p95 is {p95:.1f} ms, and the budget {budget:g} ms"
+        return {"total's p95 within budget": over if p95 > budget else None}
+
+    def require_passed(self) -> None:
+        if messages := list(filter(None, self.failures().values())):
+            raise CheckFailedError(". ".join(messages))
 
     def conditions(self) -> str:
         return (

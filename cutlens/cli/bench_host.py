@@ -20,5 +20,5 @@ def run(arguments: Namespace) -> int:
         say(f"On this computer ({times.machine}), not a phone")
         say(times.conditions())
         say_table(times.table())
-    times.require_within_budget()
+    times.require_passed()
     return 0

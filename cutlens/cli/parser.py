@@ -9,6 +9,7 @@ from typing import TypeAlias
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
 
 _TASK_HELP = "a built-in task, a name of your own, or a task's TOML file"
+_RUNTIME_HELP = "ExecuTorch's Android library; default: fetched with Maven"
 
 
 def build_parser() -> ArgumentParser:
@@ -25,7 +26,9 @@ def build_parser() -> ArgumentParser:
     _command(commands, "tasks", "list the built-in tasks and their labels")
     _add_audit(commands)
     _add_train(commands)
-    _add_export(_family(commands, "export", "turn a run into a file to deploy", "FORMAT"))
+    formats = _family(commands, "export", "make a file to deploy", "FORMAT")
+    _add_mobile(formats)
+    _add_apk(formats)
     _add_predict(commands)
     _add_evaluate(commands)
     _add_bench(_family(commands, "bench", "time a bundle from photo to verdict", "WHERE"))
@@ -54,7 +57,7 @@ def _add_train(commands: Commands) -> None:
     start.add_argument("--from-scratch", action="store_true", help="use no pretrained weights")
 
 
-def _add_export(formats: Commands) -> None:
+def _add_mobile(formats: Commands) -> None:
     mobile = _command(formats, "mobile", "write a checked .cutlens bundle", "export_mobile")
     mobile.add_argument("--task", metavar="NAME", help="take this task's newest finished run")
     mobile.add_argument("--run", type=Path, metavar="RUN", help="take this run")
@@ -64,6 +67,22 @@ def _add_export(formats: Commands) -> None:
         choices=["auto", "int8", "fp32"],
         default="auto",
         help="auto (the default) takes int8 if it passes the checks",
+    )
+
+
+def _add_apk(formats: Commands) -> None:
+    apk = _command(formats, "apk", "build the Android app with bundles inside", "export_apk")
+    apk.add_argument("bundles", type=Path, nargs="*", metavar="BUNDLE")
+    apk.add_argument("--out", type=Path, default=Path("cutlens.apk"), metavar="FILE")
+    apk.add_argument(
+        "--keystore", type=Path, metavar="FILE", help="default: a key made once for you"
+    )
+    apk.add_argument("--key-alias", metavar="NAME", help="which of the keystore's keys")
+    apk.add_argument("--runtime", type=Path, metavar="AAR", help=_RUNTIME_HELP)
+    apk.add_argument(
+        "--allow-missing-runtime",
+        action="store_true",
+        help="if ExecuTorch can't be fetched, build an APK that gives no verdicts",
     )
 
 
@@ -85,19 +104,40 @@ def _add_evaluate(commands: Commands) -> None:
 
 
 def _add_bench(places: Commands) -> None:
-    host = _command(places, "host", "time a bundle on this machine", "bench_host")
-    host.add_argument("bundle", type=Path, metavar="BUNDLE")
-    host.add_argument("--photo", type=Path, metavar="FILE", help="default: a generated 12 MP JPEG")
-    host.add_argument("--threads", type=_whole(1, 64), default=1, metavar="N", help="default: 1")
-    host.add_argument("--runs", type=_whole(1, 1000), default=30, metavar="N", help="default: 30")
-    host.add_argument(
+    _add_timing(_command(places, "host", "time a bundle on this machine", "bench_host"), threads=1)
+
+    android = _command(places, "android", "time the app on a device, over adb", "bench_android")
+    # As many as the app uses.
+    _add_timing(android, threads=2)
+    android.add_argument("--serial", help="which of several devices")
+    android.add_argument(
+        "--out", type=Path, default=Path("bench-results"), metavar="DIR", help="for the reports"
+    )
+    android.add_argument(
+        "--timeout", type=_whole(1, 86_400), default=300, metavar="SECONDS", help="default: 300"
+    )
+    app = android.add_mutually_exclusive_group()
+    app.add_argument("--apk", type=Path, metavar="FILE", help="install and time this Cutlens APK")
+    app.add_argument("--runtime", type=Path, metavar="AAR", help=_RUNTIME_HELP)
+
+
+def _add_timing(parser: ArgumentParser, threads: int) -> None:
+    parser.add_argument("bundle", type=Path, metavar="BUNDLE")
+    parser.add_argument(
+        "--photo", type=Path, metavar="FILE", help="default: a generated 12 MP JPEG"
+    )
+    parser.add_argument(
+        "--threads", type=_whole(1, 64), default=threads, metavar="N", help=f"default: {threads}"
+    )
+    parser.add_argument("--runs", type=_whole(1, 1000), default=30, metavar="N", help="default: 30")
+    parser.add_argument(
         "--budget-ms",
         type=_milliseconds,
         default=300,
         metavar="MS",
         help="exit 1 if the total's p95 is over this (default: 300)",
     )
-    _add_json(host)
+    _add_json(parser)
 
 
 def _command(commands: Commands, name: str, summary: str, module: str = "") -> ArgumentParser:

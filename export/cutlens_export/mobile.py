@@ -13,8 +13,8 @@ from cutlens_export.probe import make_probe, probe_pixels
 from cutlens_export.quiet import quietly
 from cutlens_export.recogniser import load_bundle
 from cutlens_export.verdict import Outputs
-from cutlens_training.errors import CheckFailedError, InputError
-from cutlens_training.files import replacing
+from cutlens_training.errors import CheckFailedError
+from cutlens_training.files import replacing, require_replaceable
 from cutlens_training.progress import note
 from cutlens_training.runs import Run
 
@@ -23,8 +23,7 @@ _TRIED_IN_ORDER = {"auto": ("int8", "fp32"), "int8": ("int8",), "fp32": ("fp32",
 
 
 def export_mobile(run: Run, out: Path, precision: Precision = "auto") -> Manifest:
-    if out.is_file() and out.suffix.lower() != SUFFIX:
-        raise InputError(f"{out}: exists and is not a {SUFFIX} file; choose another --out")
+    require_replaceable(out, SUFFIX)
     deployment = Deployment(run)
     with replacing(out) as temporary:
         reference = deployment.answers("val", deployment.graph.run)

@@ -1,0 +1,1 @@
+"""Timing the app on a phone or emulator, over adb."""

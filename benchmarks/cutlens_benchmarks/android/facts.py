@@ -1,0 +1,42 @@
+"""What a device is, and how hot."""
+
+import re
+
+from cutlens_benchmarks.android.adb import Device
+from cutlens_training.errors import InputError
+from cutlens_training.records import Record
+
+_OLDEST_API = 26
+_THERMAL_STATES = ("none", "light", "moderate", "severe", "critical", "emergency", "shutdown")
+
+
+class DeviceFacts(Record):
+    name: str
+    api_level: int
+    abi: str
+    is_emulator: bool
+
+
+def device_facts(device: Device) -> DeviceFacts:
+    read = device.system_property
+    api_level = read("ro.build.version.sdk")
+    if not api_level.isdecimal() or int(api_level) < _OLDEST_API:
+        raise InputError(
+            f"{device.serial}: has API level '{api_level}'; the app needs {_OLDEST_API}"
+        )
+    return DeviceFacts(
+        name=f"{read('ro.product.manufacturer')} {read('ro.product.model')}".strip(),
+        api_level=int(api_level),
+        abi=read("ro.product.cpu.abi"),
+        is_emulator=device.serial.startswith("emulator-")
+        or "1" in (read("ro.kernel.qemu"), read("ro.boot.qemu"))
+        or read("ro.hardware") in ("goldfish", "ranchu", "cutf_cvm", "vbox86"),
+    )
+
+
+def thermal_state(device: Device) -> str:
+    """Unknown before Android 10, which added the service."""
+    found = re.search(
+        r"^Thermal Status: ([0-6])", device.shell("dumpsys", "thermalservice").text, re.M
+    )
+    return _THERMAL_STATES[int(found[1])] if found else "unknown"

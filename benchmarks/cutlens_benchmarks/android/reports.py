@@ -1,0 +1,63 @@
+"""A benchmark's result as JSON, Markdown and JUnit XML."""
+
+import json
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+from cutlens_benchmarks.android.bench import AndroidTimes
+from cutlens_training.files import write_text
+from cutlens_training.text import printable
+
+_SUITE = "cutlens bench android"
+
+
+def summary(times: AndroidTimes) -> list[str]:
+    device = times.device
+    kind = "an emulator, not a phone" if device.is_emulator else "a physical device"
+    memory = "unknown" if times.peak_memory_mb is None else f"{times.peak_memory_mb:.0f} MB"
+    return [
+        f"On {device.name} (API {device.api_level}, {device.abi}): {kind}",
+        times.conditions(),
+        f"Peak memory {memory}; throttling {times.thermal_before}, then {times.thermal_after}",
+    ]
+
+
+def write_reports(folder: Path, times: AndroidTimes) -> None:
+    header, *rows = (f"| {' | '.join(row)} |" for row in times.table())
+    failures = times.failures()
+    lines = [
+        *(f"- {_as_markdown_text(line)}" for line in summary(times)),
+        *(
+            f"- {check}: {f'**failed**. {why}' if why else 'passed'}"
+            for check, why in failures.items()
+        ),
+        *("", header, "|---|---|---|", *rows),
+    ]
+    _write(folder, times.model_dump(), lines, _junit("failure", failures))
+
+
+def write_error_reports(folder: Path, message: str) -> None:
+    """In place of a result, so that an earlier run's pass can't be read as this one's."""
+    lines = [f"**No result.** {_as_markdown_text(message)}"]
+    _write(folder, {"error": message}, lines, _junit("error", {"benchmark ran": message}))
+
+
+def _write(folder: Path, fields: object, markdown: list[str], junit: str) -> None:
+    write_text(folder / "bench-android.json", json.dumps(fields, indent=1))
+    write_text(folder / "bench-android.md", "\n".join([f"## {_SUITE}", "", *markdown, ""]))
+    write_text(folder / "bench-android.xml", junit)
+
+
+def _junit(kind: str, checks: dict[str, str | None]) -> str:
+    counts = {"failures": "0", "errors": "0", f"{kind}s": str(sum(map(bool, checks.values())))}
+    suite = ElementTree.Element("testsuite", counts, name=_SUITE, tests=str(len(checks)))
+    for check, message in checks.items():
+        case = ElementTree.SubElement(suite, "testcase", classname=_SUITE, name=check)
+        if message:
+            ElementTree.SubElement(case, kind, message=printable(message))
+    return ElementTree.tostring(suite, "utf-8", xml_declaration=True).decode()
+
+
+def _as_markdown_text(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&~])", r"\\\1", " ".join(printable(text).split()))

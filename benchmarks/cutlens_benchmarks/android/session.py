@@ -1,0 +1,109 @@
+"""One run of the app's benchmark on a device: install, hand over, wait, and clear up."""
+
+import json
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from pydantic import Field
+
+from cutlens_benchmarks.android.adb import AdbTimeoutError, Device
+from cutlens_export.android.project import APPLICATION_ID
+from cutlens_training.errors import CheckFailedError, CutlensError
+from cutlens_training.records import Record, validate_record
+
+# An id of its own, so that a benchmark never touches an inspector's app or its history.
+BENCH_APPLICATION_ID = f"{APPLICATION_ID}.benchmark"
+_ACTIVITY = f"{APPLICATION_ID}.bench.BenchActivity"
+_CLEAR_UP_SECONDS = 20
+
+
+class AppResult(Record):
+    """What the app's Benchmark.kt writes."""
+
+    model_sha256: str
+    load_ms: float
+    first_ms: float
+    decode_ms: list[float] = Field(min_length=1)
+    model_ms: list[float] = Field(min_length=1)
+    probabilities: list[float]
+    in_foreground: bool
+    peak_memory_kb: int | None = None
+
+
+@contextmanager
+def installed(device: Device, apk: Path, package: str) -> Iterator[None]:
+    reply = device.adb("install", "-r", apk.resolve(), timeout=600)
+    # Old versions of adb exit 0 on a failure.
+    if not re.search(r"^Success", reply.text, re.MULTILINE):
+        device.require_connected()
+        raise CheckFailedError(f"{device.serial}: installing the app failed: {reply.text}")
+    with ExitStack() as stack:
+        stack.callback(_clear_up, device, "am", "force-stop", package)
+        if package == BENCH_APPLICATION_ID:
+            stack.callback(_clear_up, device, "pm", "uninstall", package)
+        yield
+
+
+def run_app(
+    device: Device,
+    package: str,
+    bundle: Path,
+    photo: Path,
+    *,
+    threads: int,
+    runs: int,
+    timeout: float,
+) -> AppResult:
+    run_id = secrets.token_hex(8)
+    inputs = f"/data/local/tmp/cutlens-{run_id}"
+    try:
+        for name, file in {"bundle": bundle, "photo": photo}.items():
+            device.require(
+                device.adb("push", file.resolve(), f"{inputs}/{name}"), f"copying {file}"
+            )
+        device.require(device.shell("chmod", "-R", "a+rX", inputs), "sharing the inputs")
+        # -S stops the app first, so that the load is a cold one.
+        started = device.shell("am", "start", "-S", "-W", "-n", f"{package}/{_ACTIVITY}")
+        if "Status: ok" not in started.text:
+            raise _crash(device, package, f"the app did not start: {started.text}")
+        address = f"content://{package}.bench/{run_id}/{threads}/{runs}"
+        try:
+            reply = device.shell("content", "read", "--uri", address, timeout=timeout)
+        except AdbTimeoutError as error:
+            raise CheckFailedError(
+                f"{device.serial}: the app hung: no result in {timeout:g} s (see --timeout)"
+            ) from error
+        return _parse(device, package, reply.text, run_id)
+    finally:
+        _clear_up(device, "rm", "-rf", inputs)
+
+
+def _parse(device: Device, package: str, text: str, run_id: str) -> AppResult:
+    # `content` exits 0 even when it fails, so only the result itself counts.
+    line = next((line for line in text.splitlines() if line.startswith("{")), "")
+    try:
+        fields = json.loads(line)
+    except ValueError as error:
+        said = " ".join(text.splitlines()[:2])
+        raise _crash(device, package, f"the app crashed or gave no result: {said}") from error
+    if fields.get("run_id") != run_id:
+        raise CheckFailedError(f"{device.serial}: got a stale result, from another run")
+    if "error" in fields:
+        raise CheckFailedError(f"{device.serial}: the app reported {fields['error']}")
+    return validate_record(AppResult, fields, f"{device.serial}: the app's result")
+
+
+def _crash(device: Device, package: str, what: str) -> CheckFailedError:
+    device.require_connected()
+    log = device.adb("logcat", "-d", "-b", "crash").text.splitlines()
+    mentions = [index for index, line in enumerate(log) if package in line]
+    latest = log[mentions[-1] : mentions[-1] + 12] if mentions else []
+    return CheckFailedError("\n".join([f"{device.serial}: {what}", *latest]))
+
+
+def _clear_up(device: Device, *words: str) -> None:
+    with suppress(CutlensError):
+        device.shell(*words, timeout=_CLEAR_UP_SECONDS)

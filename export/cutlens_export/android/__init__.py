@@ -1,0 +1,1 @@
+"""Building, signing and checking the APK, without Gradle or the Android SDK."""

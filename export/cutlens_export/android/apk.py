@@ -1,0 +1,54 @@
+"""`export apk`: the app, with bundles inside, signed and checked."""
+
+import tempfile
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from cutlens_export.android.checks import check_page_alignment, check_signed_apk
+from cutlens_export.android.dex import app_code
+from cutlens_export.android.project import APPLICATION_ID
+from cutlens_export.android.resources import link_resources
+from cutlens_export.android.runtime import AndroidRuntime
+from cutlens_export.android.signing import SigningKey
+from cutlens_export.android.tools import run_tool
+from cutlens_export.recogniser import load_bundle
+from cutlens_training.errors import InputError
+from cutlens_training.files import replacing, require_replaceable
+
+
+def check_bundles(bundles: Sequence[Path]) -> None:
+    by_task: dict[str, Path] = {}
+    for bundle in bundles:
+        task = load_bundle(bundle).contract.task.name
+        if task in by_task:
+            raise InputError(
+                f"{by_task[task]} and {bundle} are both for '{task}'; give one of them"
+            )
+        by_task[task] = bundle
+
+
+def build_apk(
+    bundles: Sequence[Path],
+    out: Path,
+    runtime: AndroidRuntime | None,
+    key: SigningKey,
+    application_id: str = APPLICATION_ID,
+) -> None:
+    require_replaceable(out, ".apk")
+    libraries = runtime.native_libraries() if runtime else {}
+    for name, library in libraries.items():
+        check_page_alignment(name, library)
+    with replacing(out) as signed, tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        unsigned, r_java = link_resources(work, application_id)
+        with zipfile.ZipFile(unsigned, "a") as apk:
+            # Compressed, libraries are unpacked on install, and need no alignment inside the zip.
+            for name, data in (app_code(r_java, runtime, work) | libraries).items():
+                apk.writestr(name, data, zipfile.ZIP_DEFLATED)
+            # Numbered, because the app starts with the first.
+            for index, bundle in enumerate(bundles):
+                apk.writestr(f"assets/models/{index:03}.cutlens", bundle.read_bytes())
+        run_tool("zipalign", 4, unsigned, work / "aligned.apk", doing="Aligning the APK")
+        key.sign(work / "aligned.apk", signed)
+        check_signed_apk(signed.resolve())

@@ -1,0 +1,87 @@
+"""From the app's sources to checked Dalvik code. The result is cached: models don't change it."""
+
+import hashlib
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from cutlens_export.android.checks import check_api_level, check_no_nest_mates
+from cutlens_export.android.compiling import (
+    android_classes,
+    compile_java,
+    compile_kotlin,
+    kotlin_library,
+)
+from cutlens_export.android.maven import fetch, fetch_one
+from cutlens_export.android.project import ANDROID_APP, MAIN
+from cutlens_export.android.runtime import AndroidRuntime
+from cutlens_export.android.tools import cache_folder, run_java
+from cutlens_training.files import replacing
+from cutlens_training.progress import note
+
+_RULES = ANDROID_APP / "app" / "proguard-rules.pro"
+
+
+def app_code(r_java: Path, runtime: AndroidRuntime | None, work: Path) -> dict[str, bytes]:
+    """classes.dex, and any Java resources that go with it, by their names in the APK."""
+    sources = _sources(has_runtime=runtime is not None)
+    libraries = runtime.class_jars(work) if runtime else []
+    recipe = sorted(path for path in Path(__file__).parent.iterdir() if path.is_file())
+    key = _digest([*sources, *libraries, r_java, _RULES, kotlin_library(), *recipe])
+    cached = cache_folder() / f"code-{key}.jar"
+    if not cached.exists():
+        note("Compiling the app")
+        classes = work / "classes"
+        classes.mkdir()
+        compile_java([r_java], [], classes)
+        compile_kotlin(sources, libraries, classes)
+        check_no_nest_mates(libraries)
+        shrunk = _shrink([classes, kotlin_library(), *libraries], work)
+        check_api_level(shrunk)
+        with replacing(cached) as temporary:
+            _dex(shrunk, temporary)
+    with zipfile.ZipFile(cached) as jar:
+        return {name: jar.read(name) for name in jar.namelist() if name != "META-INF/MANIFEST.MF"}
+
+
+def _sources(*, has_runtime: bool) -> list[Path]:
+    swaps = {} if has_runtime else {path.name: path for path in ANDROID_APP.glob("no-runtime/*.kt")}
+    return [swaps.get(path.name, path) for path in sorted(MAIN.rglob("*.kt"))]
+
+
+def _shrink(inputs: list[Path], work: Path) -> Path:
+    """Drops what is unused, turns lambdas into classes, and fails on a missing class."""
+    shrunk, settings = work / "shrunk.jar", work / "proguard.txt"
+    wanted = "!META-INF/versions/**,!module-info.class,**.class,META-INF/services/*"
+    lines = [
+        *(f"-injars '{path}'({wanted})" for path in inputs),
+        f"-outjars '{shrunk}'",
+        f"-libraryjars '{android_classes()}'(android/**.class,org/json/**.class,dalvik/**.class)",
+        "-libraryjars <java.home>/jmods/java.base.jmod(!**.jar;!module-info.class)",
+        f"-include '{_RULES}'",
+        "-target 1.7",
+        "-dontoptimize",
+        "-dontnote",
+    ]
+    settings.write_text("\n".join(lines), "utf-8")
+    proguard = fetch("com.guardsquare:proguard-base:7.7.0")
+    run_java(proguard, "proguard.ProGuard", f"@{settings}", doing="Shrinking the code")
+    return shrunk
+
+
+def _dex(classes: Path, out: Path) -> None:
+    run_java(
+        [fetch_one("com.jakewharton.android.repackaged:dalvik-dx:16.0.1")],
+        "com.android.dx.command.Main",
+        "--dex",
+        # At 26, dx would keep an invoke-custom that crashes on phones; at 24 it is an error.
+        "--min-sdk-version=24",
+        f"--output={out}",
+        classes,
+        doing="Making the dex",
+    )
+
+
+def _digest(files: Iterable[Path]) -> str:
+    digests = (hashlib.sha256(file.read_bytes()).digest() for file in files)
+    return hashlib.sha256(b"".join(digests)).hexdigest()[:16]

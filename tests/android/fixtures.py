@@ -1,0 +1,103 @@
+"""The files that the Kotlin tests are given, with what Python makes of them."""
+
+import json
+import os
+import shutil
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from cutlens_export.bundle import checksum, read_bundle
+from cutlens_export.engine import RUNTIME_VERSION
+from cutlens_training.photos.decode import decode_photo
+from cutlens_training.photos.framing import frame
+from helpers import SHARED_PHOTOS, rewrite_bundle, save, scene
+
+
+def write_fixtures(folder, bundle, mutton_folders):
+    folder.mkdir()
+    _write_photos(folder, mutton_folders)
+    _write_bundles(folder, bundle)
+    _write_vectors(folder)
+    (folder / "runtime-version").write_text(RUNTIME_VERSION)
+    shutil.copy(os.environ.get("CUTLENS_PARITY_BUNDLE", bundle), folder / "parity.cutlens")
+    real = [
+        "meat-freshness/test/*/*.jpg",
+        "formats/exif-orientation/*.jpg",
+        "formats/ultra-hdr/*.jpg",
+    ]
+    photos = [path for pattern in real for path in SHARED_PHOTOS.glob(pattern)]
+    listed = photos or mutton_folders.rglob("*.jpg")
+    (folder / "parity-photos.txt").write_text("\n".join(map(str, listed)), "utf-8")
+
+
+def _write_photos(folder, mutton_folders):
+    for label, name in {"loin": "loin", "fore shank": "Fore Shank", "hind shank": "羊后腿"}.items():
+        shutil.copy(mutton_folders / name / "piece-1/shot-1.jpg", folder / f"{label}.jpg")
+    loin, exif = Image.open(folder / "loin.jpg"), Image.Exif()
+    exif[ExifTags.IFD.GPSInfo] = {1: "N", 2: (40.0, 49.0, 0.0), 3: "E", 4: (111.0, 45.0, 0.0)}
+    loin.save(folder / "with-gps.jpg", exif=exif)
+    for suffix in ("jpg", "png", "webp"):
+        path = save(loin, folder / f"truncated.{suffix}")
+        path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    (folder / "empty.jpg").touch()
+    Image.new("L", (16320, 12240), 90).save(folder / "200mp.jpg")
+
+
+def _write_bundles(folder, bundle):
+    manifest = read_bundle(bundle).manifest.model_dump()
+    shutil.copy(bundle, folder / "mutton.cutlens")
+    (folder / "truncated.cutlens").write_bytes(bundle.read_bytes()[:100_000])
+
+    def refusing(outcome, reason=None):
+        threshold = {"score": "confidence", "minimum": 2, "outcome": outcome, "reason": reason}
+        return {"practice": True, "thresholds": [threshold]}
+
+    junk = b"junk" * 99
+    wrong_probe = manifest["probe"]["expected"] | {"probabilities": [2, 2, 2]}
+    variants = {
+        "practice": (
+            {"practice": True, "task": {"name": "practice", "en": "Practice", "zh": "练习"}},
+            {},
+        ),
+        "unsure": (refusing("unsure"), {}),
+        "unfamiliar": (refusing("unfamiliar"), {}),
+        "retake": (refusing("retake", "too dark"), {}),
+        "checksum": ({}, {"model.pte": junk}),
+        "path": ({}, {"../outside": junk}),
+        "labels": ({"labels": manifest["labels"][:2]}, {}),
+        "newer-format": ({"format_version": 2, "labels": "changed"}, {}),
+        "newer-runtime": ({"runtime": {"version": "1.10.0"}}, {}),
+        "oversized": ({}, {"manifest.json": b" " * 3_000_000}),
+        "probe": ({"probe": manifest["probe"] | {"expected": wrong_probe}}, {}),
+        "junk-program": (
+            {"files": manifest["files"] | {"model.pte": checksum(junk).model_dump()}},
+            {"model.pte": junk},
+        ),
+    }
+    for name, (fields, members) in variants.items():
+        rewrite_bundle(bundle, folder / f"{name}.cutlens", fields, members)
+
+
+def _write_vectors(folder):
+    """Every orientation, each reduction, odd sizes, enlarging, and transparency."""
+    random, photos = np.random.default_rng(0), []
+    for orientation in range(1, 9):
+        exif = Image.Exif()
+        exif[ExifTags.Base.Orientation] = orientation
+        photos.append(
+            save(scene(orientation, (301, 212)), folder / f"turned-{orientation}.jpg", exif=exif)
+        )
+    for size in [(701, 513), (1100, 1503), (2801, 2100)]:
+        photos.append(save(scene(0, size), folder / f"reduced-{size[0]}.jpg"))
+    for number, (height, width) in enumerate([(1, 1), (3, 200), *random.integers(2, 400, (8, 2))]):
+        noise = random.integers(0, 256, (height, width, 4), np.uint8)
+        noise[..., 3] = np.where(noise[..., 3] < 40, 0, 255)
+        photos.append(save(Image.fromarray(noise), folder / f"noise-{number}.png"))
+    vectors = []
+    for photo in photos:
+        for fit, size in (("crop", 224), ("pad", 97)):
+            expected = f"{photo.stem}-{fit}.rgb"
+            (folder / expected).write_bytes(frame(decode_photo(photo), size, fit).tobytes())
+            vectors.append({"photo": photo.name, "size": size, "fit": fit, "expected": expected})
+    (folder / "vectors.json").write_text(json.dumps(vectors))

@@ -1,0 +1,61 @@
+"""Runs the Kotlin tests in android-app/app/src/test."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from android.jvm import TESTS
+from cutlens_export.android.project import MAIN, library
+from cutlens_export.engine import RUNTIME_VERSION
+from cutlens_export.recogniser import load_bundle
+
+CLASSES = sorted(path.stem for path in TESTS.rglob("*Test.kt") if path.stem != "AppTest")
+
+
+@pytest.fixture(scope="module")
+def junit(jvm):
+    names = [f"org.cutlens.app.{name}" for name in CLASSES]
+    return subprocess.run([*jvm.junit, *names], capture_output=True, text=True, timeout=600)
+
+
+def test_the_kotlin_tests_pass(junit):
+    ours = [
+        line for line in junit.stdout.splitlines() if not re.match(r"\tat (?!org\.cutlens)", line)
+    ]
+    assert junit.returncode == 0, "\n".join(ours) + junit.stderr[-2000:]
+    assert int(re.search(r"OK \((\d+) tests", junit.stdout)[1]) >= len(CLASSES)
+    # An exception on the worker thread would crash a phone, and fails no JUnit test.
+    assert "Exception in thread" not in junit.stderr
+
+
+def test_the_app_agrees_with_predict(jvm, junit):
+    recogniser = load_bundle(jvm.work / "fixtures/parity.cutlens")
+    theirs = json.loads((jvm.outputs / "verdicts.json").read_text("utf-8"))
+    labels = outcomes = 0
+    for path, (label, outcome) in theirs.items():
+        verdict = recogniser.predict(Path(path))
+        labels += label == max(verdict.probabilities, key=verdict.probabilities.get)
+        outcomes += outcome == verdict.outcome
+    print(
+        f"Of {len(theirs)} photos, the top label agrees on {labels} and the outcome on {outcomes}"
+    )
+    assert min(labels, outcomes) >= 0.99 * len(theirs) > 0
+
+
+def test_the_android_library_is_the_wheels_release():
+    assert library("executorch").endswith(f":{RUNTIME_VERSION}")
+
+
+def test_every_string_is_translated():
+    english, chinese = (
+        [
+            (e.get("name"), len(e))
+            for e in ElementTree.parse(MAIN / f"res/{folder}/strings.xml").getroot()
+        ]
+        for folder in ("values", "values-zh")
+    )
+    assert english == chinese
