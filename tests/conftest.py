@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from cutlens.cli.main import main
 from cutlens_export.mobile import export_mobile
+from cutlens_training import finish
 from cutlens_training.models import MODELS
 from cutlens_training.practice import write_practice_photos
 from cutlens_training.train import Options, start_run
@@ -21,6 +22,7 @@ def small_inputs():
     with pytest.MonkeyPatch.context() as patch:
         for name, spec in MODELS.items():
             patch.setitem(MODELS, name, dataclasses.replace(spec, input_size=96))
+        patch.setattr(finish, "_FAMILIAR_VIEWS", (100, 100))
         yield
 
 
@@ -45,6 +47,16 @@ def bundle(run):
     path = run.path.parents[1] / "mutton.cutlens"
     export_mobile(run, path, "int8")
     return path
+
+
+@pytest.fixture(scope="session")
+def phone_bundle(tmp_path_factory):
+    work = tmp_path_factory.mktemp("phone")
+    write_practice_photos(work / "photos", pieces=12, shots=3, seed=0)
+    export_mobile(
+        start_run(work / "photos", "x", Options(epochs=40), work / "run"), work / "x.cutlens"
+    )
+    return work / "x.cutlens"
 
 
 @pytest.fixture

@@ -15,12 +15,15 @@ def main() -> int:
 
     accuracy = targets.add_parser("accuracy", help="train, export and evaluate with the defaults")
     accuracy.add_argument("photos", type=Path, help="a folder with train/ and test/")
-    accuracy.add_argument("--model", default="arcface-resnet18")
+    accuracy.add_argument("--model", default="phone")
+    accuracy.add_argument("--strangers", type=Path, help="photos that should get no label")
+    accuracy.add_argument("--reuse", action="store_true", help="measure the run already in --out")
     accuracy.add_argument("--seed", type=int, default=0)
     accuracy.add_argument("--out", type=Path, default=Path("build/benchmarks"))
 
-    speed = targets.add_parser("speed", help="a bundle against the study's route, on one thread")
-    speed.add_argument("bundle", type=Path)
+    speed = targets.add_parser("speed", help="bundles against their peers, on one thread")
+    speed.add_argument("bundles", type=Path, nargs="+")
+    speed.add_argument("--ultralytics", action="store_true", help="also against YOLO26n-cls")
     speed.add_argument("--photo", type=Path, help="default: a generated 12 MP JPEG")
 
     grouping = targets.add_parser("grouping", help="automatic groups against a groups.csv")

@@ -13,7 +13,7 @@ from cutlens_training.runs import new_folder
 from cutlens_training.train import Options, start_run
 
 _TASK = "practice"
-_EPOCHS = 6
+_EPOCHS = 20
 
 
 def run(arguments: Namespace) -> int:

@@ -55,6 +55,9 @@ def _add_train(commands: Commands) -> None:
     start = train.add_mutually_exclusive_group()
     start.add_argument("--weights", type=Path, metavar="FILE", help="local pretrained safetensors")
     start.add_argument("--from-scratch", action="store_true", help="use no pretrained weights")
+    teacher = train.add_mutually_exclusive_group()
+    teacher.add_argument("--teacher-weights", type=Path, metavar="FILE", help="local DINOv2-small")
+    teacher.add_argument("--no-teacher", action="store_true", help="learn from the labels alone")
 
 
 def _add_mobile(formats: Commands) -> None:
@@ -93,6 +96,9 @@ def _add_predict(commands: Commands) -> None:
     predict.add_argument(
         "--expect", metavar="LABEL", help="exit 1 unless all are recognised as this"
     )
+    predict.add_argument(
+        "--explain", type=Path, metavar="DIR", help="save a heat map of each photo"
+    )
     _add_json(predict)
 
 
@@ -100,6 +106,9 @@ def _add_evaluate(commands: Commands) -> None:
     evaluate = _command(commands, "evaluate", "measure a model on labelled photos")
     evaluate.add_argument("model", type=Path, metavar="RUN_OR_BUNDLE")
     evaluate.add_argument("photos", type=Path, metavar="PHOTOS")
+    evaluate.add_argument(
+        "--stress", action="store_true", help="also under other light and cameras"
+    )
     _add_json(evaluate)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cutlens.cli.output import mark_practice, say, say_json
+from cutlens_export.explain import Explainer
 from cutlens_export.recogniser import Recogniser, load_bundle
 from cutlens_export.verdict import Verdict
 from cutlens_training.errors import InputError
@@ -24,46 +25,56 @@ def run(arguments: Namespace) -> int:
     task, expected = recogniser.contract.as_task(), None
     if arguments.expect is not None:
         expected = task.label_names[task.label_index(arguments.expect, "--expect")]
+    explainer = Explainer(recogniser, arguments.explain) if arguments.explain else None
     mark_practice(recogniser.contract.practice)
     status = 0
-    for photo, result in _results(recogniser, arguments.photos):
-        if isinstance(result, InputError):
-            note(f"cutlens: {result}")
-            status = 2
-        elif expected is not None and result.label != expected:
-            note(f"{photo}: not recognised as {expected}")
-            status = max(status, 1)
-        if arguments.json:
-            say_json({"photo": str(photo), **_fields(result)})
+    # Listed first, or pictures saved into a folder being read would be judged too.
+    for photo in list(_photos(arguments.photos)):
+        try:
+            verdict, heat_map = _predict(recogniser, explainer, photo)
+        except InputError as error:
+            note(f"cutlens: {error}")
+            fields, words, status = _error_fields(error), "error", 2
         else:
-            say(f"{photo}: {_in_words(result)}")
+            fields, words = dataclasses.asdict(verdict), _in_words(verdict)
+            if heat_map:
+                fields["heat_map"], words = str(heat_map), f"{words} -> {heat_map}"
+            if expected is not None and verdict.label != expected:
+                note(f"{photo}: not recognised as {expected}")
+                status = max(status, 1)
+        if arguments.json:
+            say_json({"photo": str(photo), **fields})
+        else:
+            say(f"{photo}: {words}")
     return status
 
 
-def _results(
-    recogniser: Recogniser, paths: list[Path]
-) -> Iterator[tuple[Path, Verdict | InputError]]:
+def _photos(paths: list[Path]) -> Iterator[Path]:
+    """A folder without photos stands for itself, and becomes an error in its place."""
     for path in paths:
-        if path.is_dir() and not any(photos_below(path)):
-            yield path, InputError(f"{path}: holds no photos")
-        for photo in photos_below(path) if path.is_dir() else [path]:
-            try:
-                yield photo, recogniser.predict(photo)
-            except InputError as error:
-                yield photo, error
+        yield from (path.is_dir() and list(photos_below(path))) or [path]
 
 
-def _fields(result: Verdict | InputError) -> dict[str, object]:
-    if isinstance(result, Verdict):
-        return dataclasses.asdict(result)
-    empty: dict[str, object] = {"label": None, "confidence": None, "probabilities": {}}
-    return {"outcome": "error", "reason": str(result), **empty}
+def _predict(
+    recogniser: Recogniser, explainer: Explainer | None, photo: Path
+) -> tuple[Verdict, Path | None]:
+    if photo.is_dir():
+        raise InputError(f"{photo}: holds no photos")
+    return explainer.predict(photo) if explainer else (recogniser.predict(photo), None)
 
 
-def _in_words(result: Verdict | InputError) -> str:
-    if isinstance(result, InputError):
-        return "error"
-    if result.outcome == "recognised":
-        return f"{result.label} ({result.confidence:.0%})"
-    reason = f" ({result.reason})" if result.reason else ""
-    return f"{result.outcome}{reason}: {_ADVICE[result.outcome]}"
+def _error_fields(error: InputError) -> dict[str, object]:
+    return {
+        "outcome": "error",
+        "reason": str(error),
+        "label": None,
+        "confidence": None,
+        "probabilities": {},
+    }
+
+
+def _in_words(verdict: Verdict) -> str:
+    if verdict.outcome == "recognised":
+        return f"{verdict.label} ({verdict.confidence:.0%})"
+    reason = f" ({verdict.reason})" if verdict.reason else ""
+    return f"{verdict.outcome}{reason}: {_ADVICE[verdict.outcome]}"

@@ -15,6 +15,8 @@ def run(arguments: Namespace) -> int:
         fit=arguments.fit,
         weights=arguments.weights,
         from_scratch=arguments.from_scratch,
+        teacher_weights=arguments.teacher_weights,
+        no_teacher=arguments.no_teacher,
     )
     train = resume_run if arguments.resume else start_run
     trained = train(arguments.photos, arguments.task, options, arguments.out)

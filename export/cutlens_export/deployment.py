@@ -11,6 +11,7 @@ from cutlens_training.dataset.layout import Part
 from cutlens_training.photos.decode import DECODE_MIN_SIDE
 from cutlens_training.photos.framing import Pixels
 from cutlens_training.runs import Run
+from cutlens_training.stress import stressed_in_turn
 
 
 class Deployment:
@@ -28,8 +29,9 @@ class Deployment:
     def answers(self, part: Part, run: Callable[[Pixels], Outputs]) -> list[Outputs]:
         return [run(pixels) for pixels in self.photos(part)]
 
-    def contract(self, validation: Sequence[Outputs]) -> Contract:
-        """With thresholds for whichever runtime gave `validation`."""
+    def contract(self, validation: Sequence[Outputs], run: Callable[[Pixels], Outputs]) -> Contract:
+        """With thresholds for the runtime `run`, whose answers `validation` are."""
+        stressed = [run(stressed_in_turn(*photo)) for photo in enumerate(self.photos("val"))]
         settings, task = self.run.settings, self.run.settings.task
         return Contract(
             task=TaskNames(name=task.name, en=task.en, zh=task.zh),
@@ -39,8 +41,9 @@ class Deployment:
                 size=settings.input_size, fit=task.fit, decode_min_side=DECODE_MIN_SIDE
             ),
             outputs=self.outputs,
-            thresholds=fit_thresholds(validation, self.truth("val")),
+            thresholds=fit_thresholds(validation, stressed, self.truth("val")),
         )
 
     def float_recogniser(self) -> Recogniser:
-        return Recogniser(self.contract(self.answers("val", self.graph.run)), self.graph.run)
+        run = self.graph.run
+        return Recogniser(self.contract(self.answers("val", run), run), run)

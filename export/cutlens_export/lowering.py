@@ -15,6 +15,7 @@ _HEAVY = re.compile(r"conv|linear|mm$|matmul|pool|batch_norm|attention")
 
 def lower(graph: nn.Module, example: Tensor) -> bytes:
     exported = torch.export.export(graph, (example,))
+    exported.graph.eliminate_dead_code()
     program = to_edge_transform_and_lower(
         exported, partitioner=[XnnpackPartitioner()]
     ).to_executorch()

@@ -5,12 +5,13 @@ from typing import Final, Literal, Self
 
 from pydantic import Field, model_validator
 
+from cutlens_training.calibration import Calibration
 from cutlens_training.photos.framing import Fit
 from cutlens_training.records import Record
 from cutlens_training.tasks import MAX_LABELS, Label, Task
 
 BUNDLE_FORMAT: Final = 1
-PROBABILITIES = "probabilities"
+PROBABILITIES, HEAT_MAP = "probabilities", "heat_map"
 
 Refusal = Literal["unsure", "unfamiliar", "retake"]
 
@@ -52,6 +53,7 @@ class Measured(Record):
     interval: tuple[float, float]
     answered: float
     answered_accuracy: float | None
+    calibration: Calibration
 
 
 class Agreement(Record):

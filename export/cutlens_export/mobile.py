@@ -10,6 +10,7 @@ from cutlens_export.engine import RUNTIME_VERSION, ExecuTorchEngine
 from cutlens_export.evaluate import evaluate_outputs
 from cutlens_export.manifest import BUNDLE_FORMAT, Manifest, Measured, Runtime
 from cutlens_export.probe import make_probe, probe_pixels
+from cutlens_export.programs import programs
 from cutlens_export.quiet import quietly
 from cutlens_export.recogniser import load_bundle
 from cutlens_export.verdict import Outputs
@@ -19,7 +20,7 @@ from cutlens_training.progress import note
 from cutlens_training.runs import Run
 
 Precision = Literal["auto", "int8", "fp32"]
-_TRIED_IN_ORDER = {"auto": ("int8", "fp32"), "int8": ("int8",), "fp32": ("fp32",)}
+_TRIED_IN_ORDER = {"auto": ("int8", "mixed", "fp32"), "int8": ("int8",), "fp32": ("fp32",)}
 
 
 def export_mobile(run: Run, out: Path, precision: Precision = "auto") -> Manifest:
@@ -27,10 +28,14 @@ def export_mobile(run: Run, out: Path, precision: Precision = "auto") -> Manifes
     deployment = Deployment(run)
     with replacing(out) as temporary:
         reference = deployment.answers("val", deployment.graph.run)
-        for candidate in _TRIED_IN_ORDER[precision]:
-            note(f"Exporting {run.path} as {candidate}")
-            bundle = _build(deployment, candidate, reference)
-            if not (reason := objection(bundle.manifest.agreement)):
+        for candidate, program in programs(deployment, _TRIED_IN_ORDER[precision]):
+            try:
+                with quietly():
+                    bundle = _build(deployment, candidate, program, reference)
+                reason = objection(bundle.manifest.agreement)
+            except RuntimeError as error:
+                reason = f"does not run in ExecuTorch ({error})"
+            if not reason:
                 write_bundle(bundle, temporary)
                 # The file as saved holds the checked program, by checksum, and passes its probe.
                 load_bundle(temporary)
@@ -40,21 +45,12 @@ def export_mobile(run: Run, out: Path, precision: Precision = "auto") -> Manifes
         raise CheckFailedError(f"Export refused: {candidate} {reason}{remedy}")
 
 
-def _program(deployment: Deployment, precision: str) -> bytes:
-    with quietly():
-        from cutlens_export.lowering import lower
-        from cutlens_export.quantize import quantize
-
-        graph = deployment.graph
-        module = graph if precision == "fp32" else quantize(graph, deployment.photos("train"))
-        return lower(module, graph.example_input())
-
-
-def _build(deployment: Deployment, precision: str, reference: list[Outputs]) -> Bundle:
-    run, program = deployment.run, _program(deployment, precision)
-    engine = ExecuTorchEngine(program, deployment.outputs)
+def _build(
+    deployment: Deployment, precision: str, program: bytes, reference: list[Outputs]
+) -> Bundle:
+    run, engine = deployment.run, ExecuTorchEngine(program, deployment.outputs)
     answers = {part: deployment.answers(part, engine.run) for part in run.results.scores}
-    contract = deployment.contract(answers["val"])
+    contract = deployment.contract(answers["val"], engine.run)
     pixels = probe_pixels(contract.input.size)
     manifest = Manifest(
         **dict(contract),
@@ -67,7 +63,7 @@ def _build(deployment: Deployment, precision: str, reference: list[Outputs]) -> 
             for part, outputs in answers.items()
         },
         agreement=compare(reference, answers["val"], deployment.truth("val")),
-        probe=make_probe(engine.run(pixels)),
+        probe=make_probe(pixels, engine.run),
         files={MODEL_FILE: checksum(program), PROBE_FILE: checksum(pixels.tobytes())},
     )
     return Bundle(manifest, program, pixels.tobytes())

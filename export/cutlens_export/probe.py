@@ -8,8 +8,8 @@ from cutlens_export.manifest import Probe
 from cutlens_export.verdict import Outputs
 from cutlens_training.photos.framing import Pixels
 
-# int8 kernels round differently on different processors.
-_TOLERANCE = 0.05
+_LEAST_TOLERANCE = 0.02
+_NUDGES = 8
 
 
 def probe_pixels(size: int) -> Pixels:
@@ -19,11 +19,19 @@ def probe_pixels(size: int) -> Pixels:
     return (np.stack(waves, axis=2) * 50 + (160, 100, 90)).astype(np.uint8)
 
 
-def make_probe(outputs: Outputs) -> Probe:
+def make_probe(pixels: Pixels, run: Callable[[Pixels], Outputs]) -> Probe:
+    """Another processor rounds a few values the other way, and int8 layers amplify that.
+
+    Nudging the input shows by how much, for this model.
+    """
+    expected, random = run(pixels), np.random.default_rng(0)
+    nudged = [run(pixels + (random.random(pixels.shape) < 0.05)) for _ in range(_NUDGES)]
     return Probe(
-        expected={name: values.tolist() for name, values in outputs.items()},
+        expected={name: values.tolist() for name, values in expected.items()},
         tolerance={
-            name: _TOLERANCE * max(1, np.abs(values).max()) for name, values in outputs.items()
+            name: _LEAST_TOLERANCE * max(1, np.abs(values).max())
+            + 3 * max(np.abs(outputs[name] - values).max() for outputs in nudged)
+            for name, values in expected.items()
         },
     )
 

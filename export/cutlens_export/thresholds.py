@@ -8,16 +8,58 @@ from cutlens_export.manifest import Threshold
 from cutlens_export.verdict import Outputs, top_label
 
 WANTED_ACCURACY = 0.97
-# A small validation part without a mistake must not switch the threshold off.
-CONFIDENCE_RANGE = (0.6, 0.95)
+# A few validation groups can be all easy or all hard; calibrated confidence bounds the damage.
+CONFIDENCE_RANGE = (0.7, 0.9)
 
 
-def fit_thresholds(outputs: Sequence[Outputs], truth: Sequence[int]) -> tuple[Threshold, ...]:
-    """The lowest confidence at which the answers given are right often enough."""
+def fit_thresholds(
+    plain: Sequence[Outputs], stressed: Sequence[Outputs], truth: Sequence[int]
+) -> tuple[Threshold, ...]:
+    """`stressed` are the same photos under changes that must still get an answer.
+
+    Each limit lies a margin beyond nearly all of them. The order is the order of the advice:
+    a dark photo is also unfamiliar, but more light is what it needs.
+    """
+
+    def edge(score: str, quantile: float) -> float:
+        return float(
+            np.quantile([outputs[score].item() for outputs in (*plain, *stressed)], quantile)
+        )
+
+    return (
+        Threshold(
+            score="brightness",
+            minimum=0.65 * edge("brightness", 0.01),
+            outcome="retake",
+            reason="too dark",
+        ),
+        Threshold(
+            score="glare", maximum=edge("glare", 0.99) + 0.1, outcome="retake", reason="washed out"
+        ),
+        Threshold(
+            score="contrast",
+            minimum=0.6 * edge("contrast", 0.01),
+            outcome="retake",
+            reason="washed out",
+        ),
+        Threshold(
+            score="sharpness",
+            minimum=0.75 * edge("sharpness", 0.01),
+            outcome="retake",
+            reason="blurred",
+        ),
+        Threshold(score="distance", maximum=1.15 * edge("distance", 0.95), outcome="unfamiliar"),
+        Threshold(
+            score="confidence", minimum=_lowest_safe_confidence(plain, truth), outcome="unsure"
+        ),
+    )
+
+
+def _lowest_safe_confidence(outputs: Sequence[Outputs], truth: Sequence[int]) -> float:
     confidence = np.array([output["confidence"].item() for output in outputs])
     right = np.equal([top_label(output) for output in outputs], truth)
-    for minimum in np.linspace(*CONFIDENCE_RANGE, 36).round(2):
+    for minimum in np.linspace(*CONFIDENCE_RANGE, 21).round(2):
         answered = right[confidence >= minimum]
         if answered.size and answered.mean() >= WANTED_ACCURACY:
             break
-    return (Threshold(score="confidence", minimum=minimum, outcome="unsure"),)
+    return float(minimum)

@@ -2,10 +2,12 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from cutlens_export.bundle import read_bundle
+from cutlens_training.stress import STRESSES
 
 
 def test_help_loads_no_heavy_library():
@@ -63,6 +65,26 @@ def test_predict_goes_on_past_an_unreadable_photo(cli, bundle, mutton_folders, t
 def test_expect_sets_the_status(cli, bundle, mutton_folders, label, status):
     photo = mutton_folders / "loin/piece-1/shot-1.jpg"
     assert cli("predict", bundle, photo, "--expect", label).status == status
+
+
+def test_explain_saves_a_picture_for_each_photo_and_overwrites_none(cli, bundle, mutton_folders):
+    photos = [mutton_folders / f"loin/piece-{number}/shot-1.jpg" for number in (1, 2)]
+    lines = cli("predict", bundle, *photos, "--explain", "why", "--json").json
+    assert [line["heat_map"] for line in lines] == ["why/shot-1-heat.jpg", "why/shot-1-heat-2.jpg"]
+    assert (
+        lines[0]["probabilities"]
+        == cli("predict", bundle, photos[0], "--json").json[0]["probabilities"]
+    )
+    red, _, blue = np.moveaxis(np.asarray(Image.open(lines[0]["heat_map"]), int), 2, 0)
+    assert (blue > red + 50).any()
+
+
+def test_evaluate_stress_measures_each_change(cli, bundle, mutton_folders, tmp_path):
+    shutil.copytree(mutton_folders / "loin/piece-1", tmp_path / "set/loin")
+    [figures] = cli("evaluate", bundle, "set", "--stress", "--json").json
+    assert list(figures["stress"]) == list(STRESSES)
+    assert (figures["stress"]["dim"]["photos"], figures["stress"]["dim"]["accuracy"]) == (3, 1)
+    assert "gamma 0.8" in cli("evaluate", bundle, "set", "--stress").out
 
 
 @pytest.mark.parametrize("kind", ["run", "bundle"])

@@ -1,4 +1,5 @@
 import copy
+import re
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from executorch.backends.xnnpack.partition.config.xnnpack_config import ConfigPr
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
 from torch import nn
 
-from cutlens_export import lowering, quantize
+from cutlens_export import lowering, programs, quantize
 from cutlens_export.agreement import objection
 from cutlens_export.bundle import read_bundle
 from cutlens_export.deployment import Deployment
@@ -19,12 +20,13 @@ from cutlens_training.errors import CheckFailedError, InputError
 
 @pytest.fixture
 def ruinous_int8(monkeypatch):
-    def swap_labels(graph, _):
+    def swap_labels(graph, *_):
         ruined = copy.deepcopy(graph)
-        ruined.model.head.weight.data = ruined.model.head.weight.data.roll(1, 0)
+        ruined.head.logits.weight.data = ruined.head.logits.weight.data.roll(1, 0)
         return ruined
 
     monkeypatch.setattr(quantize, "quantize", swap_labels)
+    monkeypatch.setattr(programs, "measure_layers", lambda *_: [])
 
 
 def test_the_mutton_bundle_is_int8_and_small(bundle):
@@ -54,7 +56,7 @@ def test_prediction_sees_the_pixels_that_training_saw(bundle, run, mutton_folder
 def test_auto_moves_to_a_safer_precision_and_says_so(run, tmp_path, capfd):
     manifest = export_mobile(run, tmp_path / "a.cutlens")
     assert (manifest.precision, manifest.agreement.answers_changed) == ("fp32", 0)
-    assert "Not keeping int8: it changes" in capfd.readouterr().err
+    assert re.findall(r"Not keeping (\w+): it changes", capfd.readouterr().err) == ["int8", "mixed"]
     deployment = Deployment(run)
     pixels = next(deployment.photos("val"))
     exported = load_bundle(tmp_path / "a.cutlens").run(pixels)

@@ -46,5 +46,5 @@ def test_a_failed_download_names_the_ways_out(monkeypatch):
         raise ConnectionError
 
     monkeypatch.setattr(pretrained, "hf_hub_download", offline)
-    with pytest.raises(InputError, match=r"HF_ENDPOINT.*--weights.*--from-scratch"):
-        pretrained.fetch_pretrained("nobody/nothing")
+    with pytest.raises(InputError, match=r"HF_ENDPOINT.*--weights"):
+        pretrained.fetch_pretrained("nobody/nothing", "--weights")

@@ -10,6 +10,7 @@ import pytest
 import torch
 from safetensors.torch import save_file
 
+from cutlens_training import finish, fit
 from cutlens_training.checkpoint import TrainingState
 from cutlens_training.errors import InputError
 from cutlens_training.inference import answer_samples
@@ -28,13 +29,20 @@ def photos(tmp_path, monkeypatch):
 def test_the_run_learns_and_keeps_its_best_epoch(run):
     results = run.results
     assert run.audit.labels == ["loin", "fore shank", "hind shank"]
-    assert (
-        results.scores["val"].accuracy == max(e.validation_accuracy for e in results.history) == 1
-    )
+    best = min(results.history, key=lambda epoch: epoch.validation_loss)
     answers = answer_samples(run.load_model(), run.kept_pixels, run.kept("val"))
-    loss = -torch.tensor(answers.probability_of_truth).log().mean()
-    assert loss == pytest.approx(results.history[results.best_epoch - 1].validation_loss, abs=1e-4)
+    assert (results.best_epoch, answers.accuracy) == (best.number, best.validation_accuracy)
+    assert results.scores["val"].accuracy == 1
     assert not run.work_folder.exists()
+
+
+def test_an_earlier_epoch_is_kept_if_it_was_better(photos, monkeypatch):
+    monkeypatch.setattr(fit, "best_epoch", lambda history: history[0])
+    monkeypatch.setattr(finish, "fit_temperature", lambda *_: 1)
+    run = start_run(photos, "x", Options(epochs=4, no_teacher=True))
+    losses = [epoch.validation_loss for epoch in run.results.history]
+    kept = answer_samples(run.load_model(), run.kept_pixels, run.kept("val"))
+    assert losses[0] == pytest.approx(kept.loss, abs=1e-5) != losses[-1]
 
 
 def test_the_report_stands_alone_and_keeps_names_as_text(photos):

@@ -1,5 +1,6 @@
 """Writing files so that an interruption never leaves half of one."""
 
+import itertools
 import os
 import secrets
 from collections.abc import Iterator
@@ -38,3 +39,10 @@ def require_replaceable(path: Path, suffix: str) -> None:
     """An output may replace an earlier one of its kind, but not a file named by mistake."""
     if path.is_file() and path.suffix.lower() != suffix:
         raise InputError(f"{path}: exists and is not a {suffix} file; choose another --out")
+
+
+def unused_path(folder: Path, stem: str, suffix: str) -> Path:
+    numbered = (folder / f"{stem}-{number}{suffix}" for number in itertools.count(2))
+    return next(
+        p for p in itertools.chain([folder / f"{stem}{suffix}"], numbered) if not p.exists()
+    )

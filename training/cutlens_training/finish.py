@@ -1,56 +1,95 @@
-"""Turning a fitted model into a finished run: weights, scores, kept photos and the report."""
+"""Turning a fitted model into a finished run: calibration, scores, kept photos and the report."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from itertools import chain, islice, zip_longest
+from itertools import chain, cycle, islice, zip_longest
 
 import numpy as np
+import torch
 
+from cutlens_training.augment import as_another_camera, look_through, random_views
+from cutlens_training.calibration import fit_temperature, measure_calibration
 from cutlens_training.checkpoint import save_weights
 from cutlens_training.dataset.layout import Part
 from cutlens_training.dataset.split import Sample
 from cutlens_training.inference import Answers, answer_samples
 from cutlens_training.metrics import Epoch, best_epoch, feature_spread, score
-from cutlens_training.models.base import Classifier
-from cutlens_training.photos.store import PixelStore
+from cutlens_training.models.base import Classifier, to_unit_range
+from cutlens_training.photos.framing import Fit, Pixels
+from cutlens_training.progress import note, track
 from cutlens_training.report.page import write_report
 from cutlens_training.runs import Results, Run, write_record
+from cutlens_training.store import Store
+from cutlens_training.stress import STRESSES, Change
 
-CALIBRATION_PHOTOS = 256
+_KEPT_TRAINING_PHOTOS = 256
+_FAMILIAR_VIEWS = (400, 1000)
 
 
-def finish_run(run: Run, model: Classifier, store: PixelStore, history: list[Epoch]) -> None:
+def finish_run(run: Run, model: Classifier, store: Store, history: list[Epoch]) -> None:
+    note("Calibrating, and testing under other light")
     samples, labels = run.audit.samples, run.audit.labels
-    held_out: dict[Part, Answers] = {}
-    for part in ("val", "test"):
-        if members := [sample for sample in samples if sample.part == part]:
-            held_out[part] = answer_samples(model, store, members)
+    training = _from_each_label_in_turn([sample for sample in samples if sample.part == "train"])
+    validation = [sample for sample in samples if sample.part == "val"]
+    torch.manual_seed(run.settings.seed)
+    _learn_what_is_familiar(model, store, training, run.settings.task.fit)
+    _calibrate(model, answer_samples(model, store, validation))
+
+    held_out: dict[Part, Answers] = {"val": answer_samples(model, store, validation)}
+    if test := [sample for sample in samples if sample.part == "test"]:
+        held_out["test"] = answer_samples(model, store, test)
+
+    def accuracy_under(change: Change) -> float:
+        return answer_samples(model, store, validation, lambda _, pixels: change(pixels)).accuracy
 
     # Export needs these, and must not depend on the user's folder staying as it was.
-    kept = _calibration_samples(samples) + [s for s in samples if s.part != "train"]
+    kept = training[:_KEPT_TRAINING_PHOTOS] + validation + test
     store.copy_to(run.kept_pixels.path, (sample.slot for sample in kept))
+    answers = held_out["val"]
     results = Results(
-        finished_at=datetime.now(UTC),
         history=history,
         best_epoch=best_epoch(history).number,
         scores={
-            part: score(a.truth, a.probabilities.argmax(1), [s.group for s in a.samples], labels)
+            part: score(a.truth, a.logits.argmax(1), [s.group for s in a.samples], labels)
             for part, a in held_out.items()
         },
-        feature_spread=feature_spread(held_out["val"].features, held_out["val"].truth),
+        stress={name: accuracy_under(STRESSES[name]) for name in track(STRESSES, "Other light")},
+        calibration=measure_calibration(answers.probabilities, answers.truth),
+        feature_spread=feature_spread(answers.features, answers.truth),
         kept=[sample.model_copy(update={"slot": slot}) for slot, sample in enumerate(kept)],
+        finished_at=datetime.now(UTC),
     )
     save_weights(run.weights_file, model.state_dict())
-    write_report(run, results, held_out["val"], store)
+    write_report(run, results, model, answers, store)
     # Last, because this file marks the run as finished.
     write_record(run.results_file, results)
 
 
-def _calibration_samples(samples: Sequence[Sample]) -> list[Sample]:
-    """Training photos at random, from each label in turn."""
+def _learn_what_is_familiar(
+    model: Classifier, store: Store, training: list[Sample], fit: Fit
+) -> None:
+    """From the photos as other cameras would see them, or only this camera would be familiar."""
+
+    def change(_: int, pixels: Pixels) -> Pixels:
+        image = to_unit_range(torch.from_numpy(pixels)[None])
+        image = as_another_camera(look_through(random_views(1, fit, 1), image, len(pixels)))
+        return (image[0].permute(1, 2, 0) * 255).round().byte().numpy()
+
+    views = list(islice(cycle(training), int(np.clip(2 * len(training), *_FAMILIAR_VIEWS))))
+    model.familiarity.fit(answer_samples(model, store, views, change).middle)
+
+
+@torch.no_grad()
+def _calibrate(model: Classifier, validation: Answers) -> None:
+    """The temperature goes into the head, so that every runtime gets calibrated confidence."""
+    temperature = fit_temperature(validation.logits, validation.truth)
+    for parameter in model.head.parameters():
+        parameter /= temperature
+
+
+def _from_each_label_in_turn(samples: Sequence[Sample]) -> list[Sample]:
+    """Shuffled so that any first few are a fair sample."""
     by_label: dict[int, list[Sample]] = {}
     for index in np.random.default_rng(0).permutation(len(samples)):
-        if samples[index].part == "train":
-            by_label.setdefault(samples[index].label, []).append(samples[index])
-    in_turn = chain.from_iterable(zip_longest(*by_label.values()))
-    return list(islice(filter(None, in_turn), CALIBRATION_PHOTOS))
+        by_label.setdefault(samples[index].label, []).append(samples[index])
+    return list(filter(None, chain.from_iterable(zip_longest(*by_label.values()))))

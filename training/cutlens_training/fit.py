@@ -4,13 +4,15 @@ import math
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from cutlens_training.augment import augment
+from cutlens_training.augment import as_another_camera, look_through, random_views
 from cutlens_training.checkpoint import TrainingState
 from cutlens_training.dataset.split import Sample
 from cutlens_training.errors import CheckFailedError
@@ -18,15 +20,21 @@ from cutlens_training.inference import answer_samples, best_device
 from cutlens_training.metrics import Epoch, best_epoch
 from cutlens_training.models.base import Classifier, Recipe, to_unit_range
 from cutlens_training.photos.framing import Fit
-from cutlens_training.photos.store import PixelStore
 from cutlens_training.progress import note, track
+from cutlens_training.store import Store
+from cutlens_training.teacher import Imitation
 
-_WARM_UP_SHARE = 0.15
+_WARM_UP_SHARE = 0.1
+# The last epochs see whole photos, as the phone will.
+_WHOLE_PHOTO_SHARE = 0.2
+_AVERAGED_SHARE = 0.05
+_LABEL_SMOOTHING = 0.1
 
 
-def default_epochs(recipe: Recipe, photo_count: int) -> int:
-    steps_an_epoch = math.ceil(photo_count / recipe.batch_size)
-    return max(recipe.epochs, math.ceil(recipe.min_steps / steps_an_epoch))
+def default_epochs(recipe: Recipe, photo_count: int, fit: Fit) -> int:
+    # Padded photos are always seen whole, at over twice the cost.
+    epochs = recipe.epochs if fit == "crop" else math.ceil(recipe.epochs / 2)
+    return max(epochs, math.ceil(recipe.min_steps / math.ceil(photo_count / recipe.batch_size)))
 
 
 class Fitter:
@@ -34,23 +42,38 @@ class Fitter:
         self,
         model: Classifier,
         recipe: Recipe,
-        store: PixelStore,
+        photos: Store,
+        lessons: Store | None,
         samples: Sequence[Sample],
         *,
         fit: Fit,
         epochs: int | None,
         seed: int,
     ) -> None:
-        self._device = best_device()
-        self._model = model.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._state = TrainingState(model, recipe.optimizer(model.parameters()))
-        self._store, self._fit, self._seed = store, fit, seed
+        self._model, self._recipe, self._photos = model, recipe, photos
+        self._fit, self._seed, self._device = fit, seed, best_device()
+        self._imitation = Imitation(model.head.in_features, lessons) if lessons else None
+        learners = nn.ModuleList(filter(None, [model, self._imitation]))
+        learners.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        optimizer = torch.optim.AdamW(
+            learners.parameters(), weight_decay=recipe.weight_decay, fused=True
+        )
         self._train = [sample for sample in samples if sample.part == "train"]
         self._validation = [sample for sample in samples if sample.part == "val"]
-        self._epochs = epochs or default_epochs(recipe, len(self._train))
+        self._epochs = epochs or default_epochs(recipe, len(self._train), fit)
         self._steps_an_epoch = math.ceil(len(self._train) / recipe.batch_size)
+        # A running average of the weights is what gets validated and kept: it jumps about less.
+        memory = max(1, _AVERAGED_SHARE * self._epochs * self._steps_an_epoch)
+        self._average = AveragedModel(
+            model, multi_avg_fn=get_ema_multi_avg_fn(1 - 1 / memory), use_buffers=True
+        )
+        self._state = TrainingState(nn.ModuleList([learners, self._average]), optimizer)
         counts = _labels(self._train).bincount().to(self._device)
         self._label_weights = counts.sum() / counts / len(counts)
+
+    @property
+    def _averaged(self) -> Classifier:
+        return cast(Classifier, self._average.module)
 
     def run(self, checkpoint: Path) -> list[Epoch]:
         """Trains, or goes on from `checkpoint`, and leaves the model at its best epoch."""
@@ -64,7 +87,7 @@ class Fitter:
             state.history.append(epoch)
             if best_epoch(state.history) is epoch:
                 state.best_weights = {
-                    k: v.cpu().clone() for k, v in self._model.state_dict().items()
+                    k: v.cpu().clone() for k, v in self._averaged.state_dict().items()
                 }
             state.save(checkpoint)
             note(
@@ -79,46 +102,58 @@ class Fitter:
         # Each epoch has its own seed, so a resumed run repeats an unbroken one exactly.
         torch.manual_seed(int(np.random.SeedSequence([self._seed, number]).generate_state(1)[0]))
         self._model.train()
-        batches = torch.randperm(len(self._train)).tensor_split(self._steps_an_epoch)
+        sees_whole = self._fit == "pad" or number > (1 - _WHOLE_PHOTO_SHARE) * self._epochs
+        steps = self._steps_an_epoch
+        batches = torch.randperm(len(self._train)).tensor_split(steps)
         total_loss = right = 0.0
         for step, indices in enumerate(track(batches, f"Epoch {number}/{self._epochs}")):
-            self._set_rate((number - 1 + (step + 0.5) / len(batches)) / self._epochs)
-            loss, right_here = self._step([self._train[index] for index in indices])
-            total_loss += loss * len(indices)
+            self._set_rate((number - 1 + (step + 0.5) / steps) / self._epochs)
+            batch = [self._train[index] for index in indices]
+            loss, right_here = self._step(batch, 1 if sees_whole else self._recipe.patch_share)
+            total_loss += loss * len(batch)
             right += right_here
-        answers = answer_samples(self._model, self._store, self._validation)
-        if not (math.isfinite(total_loss) and np.isfinite(answers.probabilities).all()):
+        answers = answer_samples(self._averaged, self._photos, self._validation)
+        if not math.isfinite(total_loss + answers.loss):
             raise CheckFailedError(f"Training diverged in epoch {number}; try another --seed")
         return Epoch(
             number=number,
             train_loss=total_loss / len(self._train),
             train_accuracy=right / len(self._train),
-            validation_loss=-np.log(answers.probability_of_truth.clip(1e-9)).mean(),
-            validation_accuracy=(answers.probabilities.argmax(1) == answers.truth).mean(),
+            validation_loss=answers.loss,
+            validation_accuracy=answers.accuracy,
             seconds=time.monotonic() - started,
         )
 
-    def _step(self, batch: list[Sample]) -> tuple[float, float]:
-        """Returns the batch's cross-entropy, and how many of it were right."""
-        pixels = torch.from_numpy(self._store.read([sample.slot for sample in batch]))
-        images = augment(to_unit_range(pixels.to(self._device)), self._fit)
-        labels = _labels(batch).to(self._device)
+    def _step(self, batch: list[Sample], share: float) -> tuple[float, float]:
+        """Returns the batch's plain cross-entropy, and how many of it were right."""
+        slots, labels = [sample.slot for sample in batch], _labels(batch).to(self._device)
+        views = random_views(len(batch), self._fit, share)
+        images = to_unit_range(torch.from_numpy(self._photos.read(slots)))
+        images = as_another_camera(look_through(views, images, round(share * images.shape[-1])))
         features = self._model.forward_features(
-            images.contiguous(memory_format=torch.channels_last)
+            images.to(self._device, memory_format=torch.channels_last)
         )
-        logits = self._model.head(features)
-        cross_entropy = functional.cross_entropy(logits, labels, self._label_weights)
+        logits = self._model.head(features.pooled)
+        loss = functional.cross_entropy(
+            logits, labels, self._label_weights, label_smoothing=_LABEL_SMOOTHING
+        )
+        loss = loss + self._model.training_loss(features.pooled, labels)
+        if self._imitation:
+            loss = loss + self._imitation(features, slots, views)
         self._state.optimizer.zero_grad()
-        (cross_entropy + self._model.training_loss(features, labels)).backward()
+        loss.backward()
         self._state.optimizer.step()
-        return cross_entropy.item(), (logits.argmax(1) == labels).sum().item()
+        self._average.update_parameters(self._model)
+        return functional.cross_entropy(logits, labels).item(), (
+            logits.argmax(1) == labels
+        ).sum().item()
 
     def _set_rate(self, progress: float) -> None:
         """A linear warm-up and a cosine decay, from progress alone: there is no state to save."""
         decay = max(0, progress - _WARM_UP_SHARE) / (1 - _WARM_UP_SHARE)
         factor = min(1, progress / _WARM_UP_SHARE) * (1 + math.cos(math.pi * decay)) / 2
         for group in self._state.optimizer.param_groups:
-            group["lr"] = self._state.optimizer.defaults["lr"] * factor
+            group["lr"] = self._recipe.learning_rate * factor
 
 
 def _labels(samples: Sequence[Sample]) -> Tensor:

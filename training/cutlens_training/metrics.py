@@ -47,7 +47,8 @@ class FeatureSpread(Record):
 
 
 def best_epoch(history: Sequence[Epoch]) -> Epoch:
-    return max(history, key=lambda epoch: (epoch.validation_accuracy, -epoch.validation_loss))
+    """By loss: over a few groups, accuracy rewards a lucky early epoch."""
+    return min(history, key=lambda epoch: epoch.validation_loss)
 
 
 def score(truth: ArrayLike, answers: ArrayLike, groups: Sequence[str], labels: list[str]) -> Scores:

@@ -10,6 +10,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
+from cutlens_training.calibration import Calibration
 from cutlens_training.dataset.audit import Audit
 from cutlens_training.dataset.layout import Part
 from cutlens_training.dataset.split import Sample
@@ -19,9 +20,9 @@ from cutlens_training.metrics import Epoch, FeatureSpread, Scores
 from cutlens_training.models import model_spec
 from cutlens_training.models.base import Classifier
 from cutlens_training.models.pretrained import read_weights
-from cutlens_training.photos.store import PixelStore
 from cutlens_training.progress import note
 from cutlens_training.records import AnyRecord, Record, parse_record
+from cutlens_training.store import Store, pixel_store
 from cutlens_training.tasks import Task, name_key, task_name
 
 RUN_FORMAT = 1
@@ -38,6 +39,8 @@ class Settings(Record):
     photos: str
     weights: str | None
     from_scratch: bool
+    uses_teacher: bool
+    teacher_weights: str | None
     practice: bool
     started_at: AwareDatetime
 
@@ -47,6 +50,8 @@ class Results(Record):
     history: list[Epoch]
     best_epoch: int
     scores: dict[Part, Scores]
+    stress: dict[str, float]  # Validation accuracy under each change.
+    calibration: Calibration
     feature_spread: FeatureSpread
     kept: list[Sample]  # The photos in `Run.kept_pixels`.
 
@@ -100,8 +105,8 @@ class Run:
         return _read(Results, self.results_file)
 
     @property
-    def kept_pixels(self) -> PixelStore:
-        return PixelStore(self.path / "photos.rgb", self.settings.input_size)
+    def kept_pixels(self) -> Store:
+        return pixel_store(self.path / "photos.rgb", self.settings.input_size)
 
     def kept(self, part: Part) -> list[Sample]:
         return [sample for sample in self.results.kept if sample.part == part]

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import torch
 from filelock import FileLock, Timeout
+from torch import nn
 
 from cutlens_training.dataset.audit import audit_photos
 from cutlens_training.dataset.layout import Layout, read_layout, task_for
@@ -19,12 +21,13 @@ from cutlens_training.finish import finish_run
 from cutlens_training.fit import Fitter
 from cutlens_training.models import model_spec
 from cutlens_training.models.base import Classifier
-from cutlens_training.models.pretrained import WrongWeightsError, fetch_pretrained, read_weights
+from cutlens_training.models.pretrained import build_pretrained
 from cutlens_training.photos.framing import Fit, frame
-from cutlens_training.photos.store import PixelStore
 from cutlens_training.progress import console, note
 from cutlens_training.runs import Run, Settings, create_run, newest_run, write_record
+from cutlens_training.store import Store, pixel_store
 from cutlens_training.tasks import name_key, task_name
+from cutlens_training.teacher import TEACHER, build_teacher, lesson_store, write_lessons
 from cutlens_training.text import printable
 
 
@@ -38,6 +41,8 @@ class Options:
     fit: Fit | None = None
     weights: Path | None = None
     from_scratch: bool = False
+    teacher_weights: Path | None = None
+    no_teacher: bool = False
     practice: bool = False
 
 
@@ -53,15 +58,19 @@ def start_run(photos: Path, task: str, options: Options, out: Path | None = None
         photos=_stored_path(photos),
         weights=_stored_path(options.weights) if options.weights else None,
         from_scratch=options.from_scratch,
+        uses_teacher=bool(options.teacher_weights)
+        or not (options.no_teacher or options.from_scratch),
+        teacher_weights=_stored_path(options.teacher_weights) if options.teacher_weights else None,
         practice=options.practice,
         started_at=datetime.now(UTC),
     )
     layout = read_layout(photos, settings.task)
-    model = _starting_model(settings)
+    # Before the long work, so that a failed download costs nothing.
+    teacher, model = _teacher(settings), _starting_model(settings)
     run = create_run(settings, out)
     try:
         with _lock(run):
-            _prepare(run, layout)
+            _prepare(run, layout, teacher)
             _train(run, model)
     except UnfitPhotosError:
         # The folder was new or empty, and the same --out should work once the photos are mended.
@@ -78,23 +87,27 @@ def resume_run(photos: Path, task: str, options: Options, out: Path | None = Non
             note(f"{run.path} is already finished")
             return run
         if not run.split_file.exists():
-            _prepare(run, read_layout(photos, run.settings.task))
+            _prepare(run, read_layout(photos, run.settings.task), _teacher(run.settings))
         _train(run, _starting_model(run.settings))
     return run
 
 
-def _prepare(run: Run, layout: Layout) -> None:
-    """Decodes each photo once, for both the audit and the pixel store, and splits."""
+def _prepare(run: Run, layout: Layout, teacher: nn.Module | None) -> None:
+    """All that is done once for each photo: decoding, the audit, the split and the lesson."""
     settings, store = run.settings, _all_pixels(run)
     run.work_folder.mkdir(exist_ok=True)
     audit = audit_photos(
-        layout, lambda slot, photo: store.write(slot, frame(photo, store.size, settings.task.fit))
+        layout,
+        lambda slot, photo: store.write(slot, frame(photo, settings.input_size, settings.task.fit)),
     )
     try:
         samples = split_samples(audit.samples, audit.labels, settings.seed)
         audit = audit.model_copy(update={"samples": samples})
     finally:
         print_audit(audit, console)
+    if teacher:
+        slots = [sample.slot for sample in samples if sample.part == "train"]
+        write_lessons(teacher, store, slots, _lessons(run))
     write_record(run.split_file, audit)
 
 
@@ -104,6 +117,7 @@ def _train(run: Run, model: Classifier) -> None:
         model,
         model_spec(settings.model).recipe,
         store,
+        _lessons(run) if settings.uses_teacher else None,
         run.audit.samples,
         fit=settings.task.fit,
         epochs=settings.epochs,
@@ -119,11 +133,18 @@ def _starting_model(settings: Settings) -> Classifier:
     torch.manual_seed(settings.seed)
     if settings.from_scratch:
         return spec.build(label_count, None)
-    path = Path(settings.weights) if settings.weights else fetch_pretrained(spec.pretrained)
-    try:
-        return spec.build(label_count, read_weights(path))
-    except WrongWeightsError as error:
-        raise InputError(f"{path}: {error}, so it is not {spec.pretrained}") from error
+    ways_out = "--weights FILE, or pass --from-scratch and expect a much weaker model"
+    return build_pretrained(
+        partial(spec.build, label_count), spec.pretrained, settings.weights, ways_out
+    )
+
+
+def _teacher(settings: Settings) -> nn.Module | None:
+    if not settings.uses_teacher:
+        return None
+    ways_out = "--teacher-weights FILE, or pass --no-teacher and expect a weaker model"
+    build = partial(build_teacher, input_size=settings.input_size)
+    return build_pretrained(build, TEACHER, settings.teacher_weights, ways_out)
 
 
 def _require_same_request(run: Run, photos: Path, task: str, options: Options) -> None:
@@ -137,6 +158,11 @@ def _require_same_request(run: Run, photos: Path, task: str, options: Options) -
         "--fit": (options.fit, settings.task.fit),
         "--weights": (options.weights and _stored_path(options.weights), settings.weights),
         "--from-scratch": (options.from_scratch or None, settings.from_scratch),
+        "--teacher-weights": (
+            options.teacher_weights and _stored_path(options.teacher_weights),
+            settings.teacher_weights,
+        ),
+        "--no-teacher": (options.no_teacher or None, not settings.uses_teacher),
     }
     for option, (asked, stored) in asked_and_stored.items():
         if asked is not None and asked != stored:
@@ -153,8 +179,12 @@ def _lock(run: Run) -> Iterator[None]:
         raise InputError(f"{run.path}: another process is training this run") from error
 
 
-def _all_pixels(run: Run) -> PixelStore:
-    return PixelStore(run.work_folder / "photos.rgb", run.settings.input_size)
+def _all_pixels(run: Run) -> Store:
+    return pixel_store(run.work_folder / "photos.rgb", run.settings.input_size)
+
+
+def _lessons(run: Run) -> Store:
+    return lesson_store(run.work_folder / "lessons.f16")
 
 
 def _stored_path(path: Path) -> str:

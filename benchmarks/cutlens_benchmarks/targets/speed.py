@@ -1,75 +1,63 @@
-"""A bundle against the mutton study's route, taking turns in one process on one thread."""
+"""Bundles against their peers, taking turns in one process on one thread."""
 
 import statistics
 import time
 from argparse import Namespace
-from collections.abc import Callable
-from pathlib import Path
+from collections import defaultdict
 
 import torch
-from PIL import Image
-from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
-from torchvision import models, transforms
 
 from cutlens_benchmarks.camera_photo import photo_to_time
+from cutlens_benchmarks.targets.routes import Route, cutlens_route, study_route, ultralytics_route
 from cutlens_benchmarks.targets.row import Row
-from cutlens_export.recogniser import load_bundle
+from cutlens_export.bundle import read_bundle
 
-_ROUNDS, _WARM_UP_ROUNDS = 40, 5
-
-# The model alone, and the whole way from a JPEG.
-Route = tuple[Callable[[], object], Callable[[], object]]
+_ROUNDS, _CALLS_A_ROUND = 10, 5
+_STAGES = {"model": "model", "whole": "JPEG to verdict"}
+_STUDY, _YOLO = "the study's route", "YOLO26n-cls"
+_TARGETS = {
+    ("arcface-resnet18", _STUDY, "whole"): 3,
+    ("phone", _STUDY, "model"): 9,
+    ("phone", _STUDY, "whole"): 6,
+    ("phone", _YOLO, "model"): 1.7,
+    ("phone", _YOLO, "whole"): 4.5,
+}
 
 
 @torch.no_grad()
 def measure(arguments: Namespace) -> list[Row]:
-    torch.set_num_threads(1)
     with photo_to_time(arguments.photo) as photo:
-        ms = _median_ms({"Cutlens": _cutlens(arguments.bundle, photo), "Study": _study(photo)})
-    rows = [
-        Row(f"{name}: {stage}", value, " ms")
-        for name, values in ms.items()
-        for stage, value in zip(("model", "JPEG to verdict"), values, strict=True)
+        ours = {read_bundle(b).manifest.model: cutlens_route(b, photo) for b in arguments.bundles}
+        peers = {_STUDY: study_route(photo)}
+        if arguments.ultralytics:
+            peers[_YOLO] = ultralytics_route(photo)
+        # Last, because Ultralytics sets a number of its own.
+        torch.set_num_threads(1)
+        ms = _median_ms(ours | peers)
+    return [
+        Row(f"{name}: {_STAGES[stage]}", value, " ms") for (name, stage), value in ms.items()
+    ] + [
+        Row(
+            f"{name} against {peer}: {words}",
+            ms[peer, stage] / ms[name, stage],
+            "×",
+            at_least=_TARGETS.get((name, peer, stage)),
+        )
+        for name in ours
+        for peer in peers
+        for stage, words in _STAGES.items()
     ]
-    ratio = ms["Study"][1] / ms["Cutlens"][1]
-    return [*rows, Row("JPEG to verdict, faster than the study by", ratio, "×", at_least=3)]
 
 
-def _cutlens(bundle: Path, photo: Path) -> Route:
-    recogniser = load_bundle(bundle, threads=1)
-    pixels = recogniser.read(photo)
-    return lambda: recogniser.judge(pixels), lambda: recogniser.predict(photo)
-
-
-def _study(photo: Path) -> Route:
-    """A full decode and a TorchScript ResNet18. Random weights take the same time."""
-    prepare = transforms.Compose(
-        [
-            transforms.Resize(224),
-            transforms.CenterCrop(224),
-            transforms.ToTensor(),
-            transforms.Normalize(IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD),
-        ]
-    )
-
-    def read() -> torch.Tensor:
-        with Image.open(photo) as image:
-            return prepare(image.convert("RGB"))[None]
-
-    example = read()
-    model = torch.jit.trace(models.resnet18(num_classes=3).eval(), example)
-    return lambda: model(example), lambda: model(read()).softmax(1)
-
-
-def _median_ms(routes: dict[str, Route]) -> dict[str, list[float]]:
-    samples: dict[str, tuple[list[float], ...]] = {name: ([], []) for name in routes}
-    for _ in range(_WARM_UP_ROUNDS + _ROUNDS):
+def _median_ms(routes: dict[str, Route]) -> dict[tuple[str, str], float]:
+    samples = defaultdict(list)
+    for _ in range(_ROUNDS):
         for name, route in routes.items():
-            for stage, timings in zip(route, samples[name], strict=True):
-                started = time.perf_counter()
-                stage()
-                timings.append(1000 * (time.perf_counter() - started))
-    return {
-        name: [statistics.median(timings[_WARM_UP_ROUNDS:]) for timings in stages]
-        for name, stages in samples.items()
-    }
+            for stage, call in route._asdict().items():
+                # Untimed: the route before this one has filled the processor's caches.
+                call()
+                for _ in range(_CALLS_A_ROUND):
+                    started = time.perf_counter()
+                    call()
+                    samples[name, stage].append(1000 * (time.perf_counter() - started))
+    return {key: statistics.median(timings) for key, timings in samples.items()}

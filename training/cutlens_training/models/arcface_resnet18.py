@@ -17,9 +17,9 @@ MARGIN = 0.5
 class ArcFaceResNet18(resnet18.ResNet18):
     def __init__(self, label_count: int, pretrained: Weights | None) -> None:
         super().__init__(label_count, pretrained)
-        net = self.backbone
-        for stage in (net.layer1, net.layer2, net.layer3, net.layer4):
-            stage[0].conv2 = separable_from(stage[0].conv2)
+        for stage in range(1, 5):
+            name = f"layer{stage}.0.conv2"
+            self.backbone.set_submodule(name, separable_from(self.backbone.get_submodule(name)))
         self.centres = nn.Parameter(torch.randn(label_count, self.head.in_features) * 0.05)
 
     def training_loss(self, features: Tensor, labels: Tensor) -> Tensor:
@@ -36,8 +36,9 @@ def arcface_logits(features: Tensor, centres: Tensor, labels: Tensor) -> Tensor:
     return SCALE * torch.where(functional.one_hot(labels, len(centres)).bool(), with_margin, cosine)
 
 
-def separable_from(full: nn.Conv2d) -> nn.Sequential:
+def separable_from(full: nn.Module) -> nn.Sequential:
     """The depthwise and pointwise pair nearest to `full`: a rank-1 SVD for each input channel."""
+    assert isinstance(full, nn.Conv2d)
     outputs, inputs = full.out_channels, full.in_channels
     kernels = full.weight.detach().transpose(0, 1).flatten(2)
     mixes, strengths, filters = torch.linalg.svd(kernels, full_matrices=False)

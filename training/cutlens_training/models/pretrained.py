@@ -1,6 +1,8 @@
 """Pretrained weights, from the Hugging Face hub or a local file."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from huggingface_hub.utils.tqdm import disable_progress_bars
@@ -14,12 +16,25 @@ from cutlens_training.progress import note
 
 _FILE = "model.safetensors"
 
+Network = TypeVar("Network", bound=nn.Module)
+
 
 class WrongWeightsError(InputError):
     """The tensors are another architecture's."""
 
 
-def fetch_pretrained(repository: str) -> Path:
+def build_pretrained(
+    build: Callable[[Weights], Network], repository: str, local: str | None, ways_out: str
+) -> Network:
+    """`ways_out` names the options that spare a user the download."""
+    path = Path(local) if local else fetch_pretrained(repository, ways_out)
+    try:
+        return build(read_weights(path))
+    except WrongWeightsError as error:
+        raise InputError(f"{path}: {error}, so it is not {repository}") from error
+
+
+def fetch_pretrained(repository: str, ways_out: str) -> Path:
     # Asking the cache first keeps training quick to start on a machine that is offline.
     if isinstance(cached := try_to_load_from_cache(repository, _FILE), str):
         return Path(cached)
@@ -30,8 +45,7 @@ def fetch_pretrained(repository: str) -> Path:
     except Exception as error:  # The hub's client passes on its HTTP library's own errors.
         raise InputError(
             f"{repository}: could not be downloaded ({type(error).__name__}). Set HF_ENDPOINT to "
-            f"a mirror, or fetch its {_FILE} elsewhere and pass --weights FILE, or pass "
-            "--from-scratch and expect a much weaker model."
+            f"a mirror, or fetch its {_FILE} elsewhere and pass {ways_out}."
         ) from error
 
 

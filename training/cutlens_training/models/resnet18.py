@@ -1,10 +1,6 @@
 """Plain ResNet18, the model that the studies compare theirs with."""
 
-from functools import partial
-
 import timm
-import torch
-from torch import Tensor
 
 from cutlens_training.models.base import Classifier, ModelSpec, Recipe, Weights
 from cutlens_training.models.pretrained import start_from
@@ -12,12 +8,9 @@ from cutlens_training.models.pretrained import start_from
 
 class ResNet18(Classifier):
     def __init__(self, label_count: int, pretrained: Weights | None) -> None:
-        super().__init__(512, label_count)
-        self.backbone = timm.create_model("resnet18", num_classes=0)
+        super().__init__(128 + 256, 512, label_count)
+        self.backbone = timm.create_model("resnet18", features_only=True, out_indices=(2, 3, 4))
         start_from(self.backbone, pretrained)
-
-    def feature_map(self, normalised: Tensor) -> Tensor:
-        return self.backbone.forward_features(normalised)
 
 
 SPEC = ModelSpec(
@@ -25,7 +18,5 @@ SPEC = ModelSpec(
     pretrained="timm/resnet18.tv_in1k",
     build=ResNet18,
     input_size=224,
-    recipe=Recipe(
-        optimizer=partial(torch.optim.SGD, lr=0.01, momentum=0.9, weight_decay=5e-4), epochs=8
-    ),
+    recipe=Recipe(learning_rate=5e-4, epochs=10, patch_share=4 / 7),
 )

@@ -1,19 +1,27 @@
 """Filling in the report's template."""
 
+import numpy as np
+import torch
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cutlens_training.dataset.summary import count_table, findings
 from cutlens_training.files import write_text
+from cutlens_training.heat_map import PlaceByPlaceHead, overlay
 from cutlens_training.inference import Answers
-from cutlens_training.photos.store import PixelStore
+from cutlens_training.models.base import Classifier, to_unit_range
+from cutlens_training.photos.framing import Pixels
 from cutlens_training.report import pictures
 from cutlens_training.runs import Results, Run
+from cutlens_training.store import Store
 from cutlens_training.text import percent
 
 _MISTAKES_SHOWN = 12
+_HEAT_MAPS_SHOWN = 8
 
 
-def write_report(run: Run, results: Results, validation: Answers, store: PixelStore) -> None:
+def write_report(
+    run: Run, results: Results, model: Classifier, validation: Answers, store: Store
+) -> None:
     environment = Environment(
         loader=PackageLoader(__name__.rpartition(".")[0], "."),
         autoescape=True,
@@ -31,20 +39,38 @@ def write_report(run: Run, results: Results, validation: Answers, store: PixelSt
         curves=pictures.curves(results.history, results.best_epoch),
         feature_plot=pictures.feature_plot(validation),
         label_colour=pictures.label_colour,
+        heat_maps=_heat_maps(model, validation, store),
         mistakes=_worst_mistakes(validation, store),
     )
     write_text(run.report_file, page)
 
 
-def _worst_mistakes(answers: Answers, store: PixelStore) -> list[dict[str, object]]:
-    called, confidence = answers.probabilities.argmax(1), answers.probabilities.max(1)
-    wrong = (called != answers.truth).nonzero()[0]
+def _worst_mistakes(answers: Answers, store: Store) -> list[dict[str, object]]:
+    confidence = answers.probabilities.max(1)
+    wrong = (answers.logits.argmax(1) != answers.truth).nonzero()[0]
     return [
-        {
-            "sample": answers.samples[index],
-            "called": called[index],
-            "confidence": confidence[index],
-            "picture": pictures.photo_uri(store.read([answers.samples[index].slot])[0]),
-        }
+        _exhibit(answers, index, store.read([answers.samples[index].slot])[0])
         for index in sorted(wrong, key=lambda index: -confidence[index])[:_MISTAKES_SHOWN]
     ]
+
+
+@torch.no_grad()
+def _heat_maps(model: Classifier, answers: Answers, store: Store) -> list[dict[str, object]]:
+    """Spread evenly over the photos, and so over labels and groups."""
+    indices = np.unique(np.linspace(0, len(answers.samples) - 1, _HEAT_MAPS_SHOWN).astype(int))
+    photos = store.read([answers.samples[index].slot for index in indices])
+    features = model.forward_features(to_unit_range(torch.from_numpy(photos).to(model.mean.device)))
+    _, maps = PlaceByPlaceHead(model.head)(features.map)
+    return [
+        _exhibit(answers, index, overlay(photo, heat))
+        for index, photo, heat in zip(indices, photos, maps.cpu().numpy(), strict=True)
+    ]
+
+
+def _exhibit(answers: Answers, index: int, picture: Pixels) -> dict[str, object]:
+    return {
+        "sample": answers.samples[index],
+        "called": answers.logits[index].argmax(),
+        "confidence": answers.probabilities[index].max(),
+        "picture": pictures.photo_uri(picture),
+    }

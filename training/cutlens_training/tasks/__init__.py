@@ -14,7 +14,7 @@ from cutlens_training.photos.framing import Fit
 from cutlens_training.records import Record, validate_record
 from cutlens_training.text import read_user_text
 
-DEFAULT_MODEL = "arcface-resnet18"
+DEFAULT_MODEL = "phone"
 MAX_LABELS = 500
 _MAX_TASK_FILE_BYTES = 1_000_000
 _SEPARATORS = r"[\s_-]+"

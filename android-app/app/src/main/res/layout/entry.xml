@@ -42,6 +42,12 @@
         android:layout_height="200dp"
         android:layout_margin="4dp"
         android:contentDescription="@string/photo_description" />
+    <CheckBox
+        android:id="@+id/show_heat"
+        style="@style/Text"
+        android:checked="true"
+        android:minHeight="64dp"
+        android:text="@string/show_heat" />
     <EditText
         android:id="@+id/note"
         style="@style/Text"

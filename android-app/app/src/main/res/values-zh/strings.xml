@@ -15,7 +15,7 @@
     <string name="practice">练习模型，不可用于真实货品。</string>
     <string name="practice_short">练习模型</string>
     <string name="no_answer">无结论</string>
-    <string name="outcome_recognised">识别为</string>
+    <string name="outcome_recognised">已识别</string>
     <string name="outcome_unsure">无法确定</string>
     <string name="outcome_unfamiliar">不认识此物</string>
     <string name="outcome_retake">请重拍</string>
@@ -26,7 +26,9 @@
     <string name="advice_too_dark">照片太暗。请到光线好的地方重拍。</string>
     <string name="advice_washed_out">照片过亮发白。请避开反光、关闭闪光灯后重拍。</string>
     <string name="advice_blurred">照片模糊。请擦净镜头，拿稳后重拍。</string>
-    <string name="entry_facts">%1$s · %2$s · 用时 %3$d 毫秒 · 模型 %4$s</string>
+    <string name="entry_facts">%1$s · %2$s · 模型 %3$s</string>
+    <string name="kind_and_time">%1$s · 用时 %2$d 毫秒</string>
+    <string name="show_heat">显示模型关注的位置</string>
     <string name="sold_as">标称为</string>
     <string name="sold_as_value">标称为：%1$s</string>
     <string name="choose">请选择…</string>

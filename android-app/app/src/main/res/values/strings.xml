@@ -26,7 +26,9 @@
     <string name="advice_too_dark">It is too dark. Move to better light and take it again.</string>
     <string name="advice_washed_out">It is washed out. Avoid glare and the flash, and take it again.</string>
     <string name="advice_blurred">It is blurred. Wipe the lens, hold still and take it again.</string>
-    <string name="entry_facts">%1$s · %2$s · %3$d ms · model %4$s</string>
+    <string name="entry_facts">%1$s · %2$s · model %3$s</string>
+    <string name="kind_and_time">%1$s · %2$d ms</string>
+    <string name="show_heat">Show where the model looked</string>
     <string name="sold_as">Sold as</string>
     <string name="sold_as_value">Sold as: %1$s</string>
     <string name="choose">choose…</string>

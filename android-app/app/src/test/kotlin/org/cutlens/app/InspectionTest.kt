@@ -1,9 +1,16 @@
 package org.cutlens.app
 
 import android.app.Activity
+import android.graphics.Bitmap
+import android.graphics.Color
+import android.graphics.drawable.BitmapDrawable
 import android.os.Bundle
 import android.view.View
+import android.widget.ImageView
+import org.cutlens.app.bundle.Fit
+import org.cutlens.app.model.HeatMap
 import org.cutlens.app.ui.MainActivity
+import org.cutlens.app.ui.withHeatMap
 import org.junit.Assert.assertEquals
 import org.junit.Assert.assertNull
 import org.junit.Assert.assertTrue
@@ -23,6 +30,26 @@ class InspectionTest : AppTest() {
         assertTrue(Regex("Confidence \\d+%\nRunners-up: .+%").matches(main.shown(R.id.explanation).orEmpty()))
         assertTrue(app.history.photo(app.history.newestFirst().single().id).length() > 0)
         assertEquals(emptyList<Any>(), app.inspector.inbox.waiting())
+    }
+
+    @Test
+    fun theHeatMapIsStoredAndCanBeLifted() {
+        val main = judged("loin.jpg").get()
+        fun photo() = (main.findViewById<ImageView>(R.id.photo).drawable as BitmapDrawable).bitmap
+        val tinted = photo()
+        main.tap(R.id.show_heat)
+        assertTrue(!tinted.sameAs(photo()))
+        assertEquals(1.0, app.history.newestFirst().single().verdict.heatMap?.shares?.max())
+    }
+
+    @Test
+    fun heatLiesOnTheSquareThatTheModelSaw() {
+        val wide = Bitmap.createBitmap(300, 100, Bitmap.Config.ARGB_8888).apply { eraseColor(Color.BLACK) }
+        fun tintedAt(fit: Fit) = wide.withHeatMap(HeatMap(2, listOf(0.0, 1.0, 0.0, 0.0), fit)).let { tinted ->
+            listOf(10 to 5, 190 to 5, 290 to 5, 190 to 95).map { (x, y) -> Color.blue(tinted.getPixel(x, y)) > 90 }
+        }
+        assertEquals(listOf(false, true, false, false), tintedAt(Fit.CROP))
+        assertEquals(listOf(false, true, true, false), tintedAt(Fit.PAD))
     }
 
     @Test

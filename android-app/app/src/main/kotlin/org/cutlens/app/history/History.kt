@@ -7,10 +7,12 @@ import android.database.sqlite.SQLiteDatabase
 import android.database.sqlite.SQLiteOpenHelper
 import android.graphics.Bitmap
 import org.cutlens.app.bundle.Names
+import org.cutlens.app.bundle.doubles
 import org.cutlens.app.bundle.getEnum
 import org.cutlens.app.bundle.objects
 import org.cutlens.app.bundle.orNull
 import org.cutlens.app.model.Candidate
+import org.cutlens.app.model.HeatMap
 import org.cutlens.app.model.Verdict
 import org.cutlens.app.photo.Picture
 import org.cutlens.app.share.SharedFiles
@@ -104,9 +106,11 @@ private fun Verdict.toJson() = JSONObject()
     .put("outcome", outcome.name.lowercase())
     .put("reason", reason)
     .put("candidates", JSONArray(candidates.map { it.label.toJson().put("probability", it.probability) }))
+    .put("heat_map", heatMap?.run { JSONObject().put("side", side).put("shares", JSONArray(shares)).put("fit", fit.name.lowercase()) })
 
 private fun JSONObject.toVerdict() = Verdict(
     getEnum("outcome"),
     orNull("reason", ::getString),
     getJSONArray("candidates").objects().map { Candidate(Names.from(it), it.getDouble("probability")) },
+    optJSONObject("heat_map")?.run { HeatMap(getInt("side"), getJSONArray("shares").doubles(), getEnum("fit")) },
 )

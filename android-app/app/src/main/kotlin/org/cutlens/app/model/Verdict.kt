@@ -9,7 +9,7 @@ import org.cutlens.app.bundle.Threshold
 data class Candidate(val label: Names, val probability: Double)
 
 /** [candidates] are in the manifest's order. */
-data class Verdict(val outcome: Outcome, val reason: String?, val candidates: List<Candidate>) {
+data class Verdict(val outcome: Outcome, val reason: String?, val candidates: List<Candidate>, val heatMap: HeatMap?) {
     val ranking: List<Candidate> get() = candidates.sortedByDescending { it.probability }
 
     /** Null for a refusal, which must never be shown as an answer. */
@@ -24,6 +24,7 @@ fun decide(manifest: Manifest, outputs: Map<String, FloatArray>): Verdict {
         failed?.outcome ?: Outcome.RECOGNISED,
         failed?.reason,
         manifest.labels.zip(probabilities, ::Candidate),
+        heatMapOf(manifest, outputs),
     )
 }
 

@@ -1,11 +1,13 @@
 package org.cutlens.app.ui
 
 import android.app.AlertDialog
+import android.graphics.Bitmap
 import android.graphics.BitmapFactory
 import android.text.Editable
 import android.text.TextWatcher
 import android.view.View
 import android.widget.ArrayAdapter
+import android.widget.CheckBox
 import android.widget.ImageView
 import android.widget.TextView
 import org.cutlens.app.R
@@ -20,10 +22,13 @@ class EntryPanel(private val screen: Screen) : TextWatcher {
     private val history = screen.app.history
     private val photo: ImageView = screen.findViewById(R.id.photo)
     private val note = screen.text(R.id.note).also { it.addTextChangedListener(this) }
+    private val showsHeat: CheckBox = screen.findViewById(R.id.show_heat)
     private var entry: Entry? = null
+    private var plainPhoto: Bitmap? = null
 
     init {
         screen.onClick(R.id.sold_as) { entry?.let(::chooseSoldAs) }
+        showsHeat.setOnCheckedChangeListener { _, _ -> drawPhoto(plainPhoto) }
     }
 
     fun show(next: Entry, picture: Picture? = null) {
@@ -34,15 +39,8 @@ class EntryPanel(private val screen: Screen) : TextWatcher {
         val verdict = next.verdict
         val card = if (verdict.answer == null) R.drawable.card_refusal else R.drawable.card
         screen.findViewById<View>(R.id.verdict).setBackgroundResource(card)
-        screen.text(R.id.kicker).setText(
-            if (verdict.answer ==
-                null
-            ) {
-                R.string.no_answer
-            } else {
-                R.string.outcome_recognised
-            },
-        )
+        val kind = screen.getString(if (verdict.answer == null) R.string.no_answer else R.string.outcome_recognised)
+        screen.text(R.id.kicker).text = screen.getString(R.string.kind_and_time, kind, next.milliseconds)
         screen.text(R.id.headline).text = words.headline(verdict)
         screen.text(R.id.explanation).text = words.explanation(verdict)
         screen.text(R.id.entry_practice).isShowing = next.practice
@@ -50,7 +48,6 @@ class EntryPanel(private val screen: Screen) : TextWatcher {
             R.string.entry_facts,
             words.name(next.task),
             words.time(next.time),
-            next.milliseconds,
             next.modelChecksum.take(CHECKSUM_DIGITS),
         )
         val soldAs = next.soldAs?.let(words::name) ?: screen.getString(R.string.choose)
@@ -59,12 +56,20 @@ class EntryPanel(private val screen: Screen) : TextWatcher {
     }
 
     private fun showPhoto(shown: Entry, picture: Picture?) {
-        photo.setImageBitmap(picture?.toBitmap())
+        drawPhoto(picture?.toBitmap())
         screen.inBackground({
             history.photo(shown.id).takeIf { it.exists() }?.let { BitmapFactory.decodeFile(it.path) }
         }) {
-            if (it != null && entry?.id == shown.id) photo.setImageBitmap(it)
+            if (it != null && entry?.id == shown.id) drawPhoto(it)
         }
+    }
+
+    private fun drawPhoto(plain: Bitmap?) {
+        plainPhoto = plain
+        // A refusal has no answer to explain.
+        val heat = entry?.verdict?.takeIf { it.answer != null }?.heatMap
+        showsHeat.isShowing = heat != null
+        photo.setImageBitmap(if (heat != null && showsHeat.isChecked) plain?.withHeatMap(heat) else plain)
     }
 
     private fun chooseSoldAs(shown: Entry) {

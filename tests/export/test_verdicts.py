@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from cutlens_export.manifest import Threshold
+from cutlens_export.recogniser import load_bundle
+from cutlens_export.thresholds import CONFIDENCE_RANGE, fit_thresholds
+from cutlens_export.verdict import passes
+from cutlens_training.light import Quality
+from cutlens_training.practice import write_practice_photos
+from cutlens_training.stress import STRESSES, blur, gain
+from helpers import scene
+
+
+@pytest.fixture(scope="module")
+def recogniser(phone_bundle):
+    return load_bundle(phone_bundle)
+
+
+@pytest.fixture(scope="module")
+def unseen(recogniser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unseen")
+    write_practice_photos(folder, pieces=4, shots=1, seed=7)
+    return [(path.parts[-3], recogniser.read(path)) for path in sorted(folder.rglob("*.jpg"))]
+
+
+def test_the_phone_model_is_the_default_and_is_small(recogniser, phone_bundle):
+    assert (recogniser.contract.model, recogniser.contract.precision) == ("phone", "int8")
+    assert phone_bundle.stat().st_size < 4e6
+
+
+@pytest.mark.parametrize("stress", STRESSES)
+def test_other_light_still_gets_the_right_answer(recogniser, unseen, stress):
+    answers = [
+        (recogniser.judge(STRESSES[stress](pixels)).label, label) for label, pixels in unseen
+    ]
+    assert all(answer in (None, label) for answer, label in answers)
+    assert sum(answer is not None for answer, _ in answers) >= 0.75 * len(unseen)
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        (gain(0.15), "too dark"),
+        (gain(0), "too dark"),
+        (gain(5), "washed out"),
+        (lambda pixels: pixels // 6 + 190, "washed out"),
+        (blur(4), "blurred"),
+    ],
+)
+def test_a_bad_photo_gets_a_retake_with_its_reason(recogniser, unseen, change, reason):
+    verdict = recogniser.judge(change(unseen[-1][1]))
+    assert (verdict.outcome, verdict.reason, verdict.label) == ("retake", reason, None)
+
+
+def test_strangers_are_unfamiliar(recogniser):
+    size = recogniser.contract.input.size
+    strangers = [
+        scene(seed, (12, 12)).resize((size, size), Image.Resampling.NEAREST) for seed in range(8)
+    ]
+    assert {recogniser.judge(np.array(image)).outcome for image in strangers} == {"unfamiliar"}
+
+
+def test_the_heat_map_lies_on_the_evidence(recogniser, unseen):
+    by_label = dict(unseen)
+    half = recogniser.contract.input.size // 2
+    outputs = recogniser.run(
+        np.hstack([by_label["striped"][:, :half], by_label["speckled"][:, half:]])
+    )
+    heat = outputs["heat_map"].reshape(3, 3)
+    answer = recogniser.contract.labels[outputs["probabilities"].argmax()].name
+    assert answer == ("striped" if heat[:, 0].sum() > heat[:, 2].sum() else "speckled")
+
+
+@pytest.mark.parametrize(
+    ("wrong_below", "expected"), [(0, CONFIDENCE_RANGE[0]), (0.83, 0.83), (1, CONFIDENCE_RANGE[1])]
+)
+def test_unsure_starts_where_validation_stops_being_right(wrong_below, expected):
+    confidences = np.linspace(0.505, 0.995, 50)
+    others = dict.fromkeys((*Quality._fields, "distance"), np.ones(1))
+    outputs = [
+        {"probabilities": np.array([c, 1 - c]), "confidence": np.array([c]), **others}
+        for c in confidences
+    ]
+    assert fit_thresholds(outputs, [], confidences < wrong_below)[-1].minimum == expected
+
+
+@pytest.mark.parametrize("bound", ["minimum", "maximum"])
+def test_a_score_that_is_not_a_number_fails(bound):
+    assert not passes(
+        Threshold(score="x", outcome="unsure", **{bound: 1}), {"x": np.array([np.nan])}
+    )
