@@ -46,7 +46,7 @@ def _add_train(commands: Commands) -> None:
     train = _command(commands, "train", "train a model on one folder of photos for each label")
     train.add_argument("photos", type=Path, metavar="PHOTOS")
     train.add_argument("--task", required=True, metavar="NAME", help=_TASK_HELP)
-    train.add_argument("--model", metavar="NAME", help="default: the task's; see `cutlens tasks`")
+    train.add_argument("--model", metavar="NAME", help="such as phone; default: the task's")
     train.add_argument("--epochs", type=_whole(1, 10_000), metavar="N", help="default: the model's")
     train.add_argument("--seed", type=_whole(0, 2**32 - 1), metavar="N", help="default: 0")
     train.add_argument("--fit", choices=["crop", "pad"], help="pad when the whole shape matters")

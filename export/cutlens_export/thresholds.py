@@ -7,9 +7,9 @@ import numpy as np
 from cutlens_export.manifest import Threshold
 from cutlens_export.verdict import Outputs, top_label
 
-WANTED_ACCURACY = 0.97
+WANTED_ACCURACY = 0.98
 # A few validation groups can be all easy or all hard; calibrated confidence bounds the damage.
-CONFIDENCE_RANGE = (0.7, 0.9)
+CONFIDENCE_RANGE = (0.75, 0.85)
 
 
 def fit_thresholds(
@@ -26,6 +26,10 @@ def fit_thresholds(
             np.quantile([outputs[score].item() for outputs in (*plain, *stressed)], quantile)
         )
 
+    # Strangers begin just past the validation photos' tail, so one odd group must not stretch it.
+    typical, unusual, rare = (edge("distance", quantile) for quantile in (0.5, 0.9, 0.95))
+    allowance_for_few_photos = 1 + 3 / len(plain)
+    farthest = allowance_for_few_photos * min(max(1.4 * typical, unusual), 1.05 * rare)
     return (
         Threshold(
             score="brightness",
@@ -48,7 +52,7 @@ def fit_thresholds(
             outcome="retake",
             reason="blurred",
         ),
-        Threshold(score="distance", maximum=1.15 * edge("distance", 0.95), outcome="unfamiliar"),
+        Threshold(score="distance", maximum=farthest, outcome="unfamiliar"),
         Threshold(
             score="confidence", minimum=_lowest_safe_confidence(plain, truth), outcome="unsure"
         ),
@@ -58,7 +62,7 @@ def fit_thresholds(
 def _lowest_safe_confidence(outputs: Sequence[Outputs], truth: Sequence[int]) -> float:
     confidence = np.array([output["confidence"].item() for output in outputs])
     right = np.equal([top_label(output) for output in outputs], truth)
-    for minimum in np.linspace(*CONFIDENCE_RANGE, 21).round(2):
+    for minimum in np.linspace(*CONFIDENCE_RANGE, 11).round(2):
         answered = right[confidence >= minimum]
         if answered.size and answered.mean() >= WANTED_ACCURACY:
             break

@@ -1,6 +1,7 @@
 """The small, fast model: MobileNetV4-Conv-Small without its ImageNet head."""
 
 import timm
+from torch import Tensor
 
 from cutlens_training.models.base import Classifier, ModelSpec, Recipe, Weights
 from cutlens_training.models.pretrained import start_from
@@ -8,11 +9,17 @@ from cutlens_training.models.pretrained import start_from
 
 class Phone(Classifier):
     def __init__(self, label_count: int, pretrained: Weights | None) -> None:
-        super().__init__(64 + 96, 960, label_count)
-        self.backbone = timm.create_model(
-            "mobilenetv4_conv_small", features_only=True, out_indices=(2, 3, 4)
-        )
+        super().__init__(64 + 96 + 128, 960, label_count)
+        self.backbone = timm.create_model("mobilenetv4_conv_small", features_only=True)
         start_from(self.backbone, pretrained)
+
+    def stages(self, normalised: Tensor) -> list[Tensor]:
+        """With the narrow map before the final widening, which timm's own list leaves out."""
+        part = self.backbone.get_submodule
+        maps = [part("act1")(part("bn1")(part("conv_stem")(normalised)))]
+        for stage in part("blocks").children():
+            maps.append(stage(maps[-1]))
+        return maps[-4:]
 
 
 SPEC = ModelSpec(

@@ -45,6 +45,10 @@ fun InputStream.copyAtMost(target: OutputStream, limit: Long, tooLarge: Problem)
 }
 
 /** Only what another app offers: a file: address could name this app's own private files. */
-fun Context.openOffered(uri: Uri): InputStream =
+fun Context.openOffered(uri: Uri): InputStream = try {
     uri.takeIf { it.scheme == "content" }?.let(contentResolver::openInputStream)
         ?: throw FileNotFoundException(uri.lastPathSegment)
+} catch (error: RuntimeException) {
+    // The other app's own exceptions arrive here.
+    throw IOException(error.message, error)
+}

@@ -12,6 +12,7 @@ fun heatMapOf(manifest: Manifest, outputs: Map<String, FloatArray>): HeatMap? {
     val values = outputs[HEAT_MAP] ?: return null
     val side = manifest.outputs.first { it.name == HEAT_MAP }.shape.lastOrNull() ?: return null
     if (side < 1 || values.size != side * side || !values.all(Float::isFinite)) return null
-    val peak = maxOf(values.max(), 1e-6f)
-    return HeatMap(side, values.map { Math.round(100 * maxOf(it, 0f) / peak) / 100.0 }, manifest.input.fit)
+    val floor = maxOf(values.min(), 0f)
+    val range = maxOf(values.max() - floor, 1e-6f)
+    return HeatMap(side, values.map { Math.round(100 * maxOf(it - floor, 0f) / range) / 100.0 }, manifest.input.fit)
 }
