@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 import torch
-from executorch.backends.xnnpack.partition.config.xnnpack_config import ConfigPrecisionType
+from executorch.backends.xnnpack.partition.config.generic_node_configs import ReLUConfig
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
 from torch import nn
 
@@ -89,7 +89,7 @@ def test_the_limits_on_disagreement(changed, accuracy, refused):
 
 
 def test_an_undelegated_convolution_fails_the_export(monkeypatch):
-    only_int8 = XnnpackPartitioner(config_precisions=ConfigPrecisionType.STATIC_QUANT)
-    monkeypatch.setattr(lowering, "XnnpackPartitioner", lambda: only_int8)
+    only_relu = XnnpackPartitioner(configs=[ReLUConfig])
+    monkeypatch.setattr(lowering, "XnnpackPartitioner", lambda: only_relu)
     with pytest.raises(CheckFailedError, match="did not take aten::convolution"):
-        lowering.lower(nn.Conv2d(3, 4, 3).eval(), torch.zeros(1, 3, 8, 8))
+        lowering.lower(nn.Sequential(nn.Conv2d(3, 4, 3), nn.ReLU()).eval(), torch.zeros(1, 3, 8, 8))

@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from cutlens_export.deployment import Deployment
 from cutlens_export.manifest import Threshold
 from cutlens_export.recogniser import load_bundle
 from cutlens_export.thresholds import CONFIDENCE_RANGE, fit_thresholds
 from cutlens_export.verdict import passes
 from cutlens_training.light import Quality
 from cutlens_training.practice import write_practice_photos
+from cutlens_training.runs import Run
 from cutlens_training.stress import STRESSES, blur, gain
 from helpers import scene
 
@@ -61,15 +63,13 @@ def test_strangers_are_unfamiliar(recogniser):
     assert {recogniser.judge(np.array(image)).outcome for image in strangers} == {"unfamiliar"}
 
 
-def test_the_heat_map_lies_on_the_evidence(recogniser, unseen):
-    by_label = dict(unseen)
-    half = recogniser.contract.input.size // 2
-    outputs = recogniser.run(
-        np.hstack([by_label["striped"][:, :half], by_label["speckled"][:, half:]])
-    )
-    heat = outputs["heat_map"].reshape(3, 3)
-    answer = recogniser.contract.labels[outputs["probabilities"].argmax()].name
-    assert answer == ("striped" if heat[:, 0].sum() > heat[:, 2].sum() else "speckled")
+def test_the_bundles_heat_map_is_the_float_models(recogniser, phone_bundle, unseen):
+    graph = Deployment(Run(phone_bundle.with_name("run"))).graph
+    for _, pixels in unseen:
+        exact = graph.run(pixels)["heat_map"]
+        assert recogniser.run(pixels)["heat_map"] == pytest.approx(
+            exact, abs=0.1 * abs(exact).max()
+        )
 
 
 @pytest.mark.parametrize(

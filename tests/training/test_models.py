@@ -19,7 +19,11 @@ def test_the_mutton_model_has_the_studys_parameter_counts():
     plain, ours = (MODELS[name].build(3, None) for name in ("resnet18", "arcface-resnet18"))
 
     def millions(model, part=""):
-        return round(sum(p.numel() for n, p in model.named_parameters() if part in n) / 1e6, 2)
+        return round(
+            sum(p.numel() for n, p in model.named_parameters() if part in n and p.requires_grad)
+            / 1e6,
+            2,
+        )
 
     assert (millions(plain, ".0.conv2"), millions(ours, ".0.conv2")) == (3.13, 0.36)
     assert millions(ours) == 8.40

@@ -84,7 +84,7 @@ def _calibrate(model: Classifier, validation: Answers) -> None:
     """The temperature goes into the head, so that every runtime gets calibrated confidence."""
     temperature = fit_temperature(validation.logits, validation.truth)
     for parameter in model.head.parameters():
-        parameter /= temperature
+        parameter.div_(temperature)
 
 
 def _from_each_label_in_turn(samples: Sequence[Sample]) -> list[Sample]:

@@ -14,7 +14,7 @@ Change = Callable[[Pixels], Pixels]
 
 
 def gain(*channels: float) -> Change:
-    return lambda pixels: _rounded(pixels * np.float32(channels))
+    return lambda pixels: _rounded(pixels * np.array(channels, np.float32))
 
 
 def gamma(power: float) -> Change:

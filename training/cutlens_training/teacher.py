@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import timm
 import torch
-from timm.models.vision_transformer import checkpoint_filter_fn
+from timm.models.vision_transformer import VisionTransformer, checkpoint_filter_fn
 from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.transforms.v2.functional import normalize, resize
@@ -30,7 +30,7 @@ _LESSON_SHAPE = (_GRID * _GRID + 2, _WIDTH)
 _WEIGHT = 3.0
 
 
-def build_teacher(weights: Weights, input_size: int) -> nn.Module:
+def build_teacher(weights: Weights, input_size: int) -> VisionTransformer:
     size = round(input_size / _PATCH) * _PATCH
     teacher = timm.create_model("vit_small_patch14_dinov2", img_size=size)
     # The filter resamples the position embedding to this size.
@@ -43,7 +43,9 @@ def lesson_store(path: Path) -> Store:
 
 
 @torch.no_grad()
-def write_lessons(teacher: nn.Module, photos: Store, slots: Sequence[int], lessons: Store) -> None:
+def write_lessons(
+    teacher: VisionTransformer, photos: Store, slots: Sequence[int], lessons: Store
+) -> None:
     note("The teacher is looking at the training photos")
     device, config = best_device(), teacher.pretrained_cfg
     teacher.to(device)

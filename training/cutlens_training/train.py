@@ -10,7 +10,7 @@ from pathlib import Path
 
 import torch
 from filelock import FileLock, Timeout
-from torch import nn
+from timm.models.vision_transformer import VisionTransformer
 
 from cutlens_training.dataset.audit import audit_photos
 from cutlens_training.dataset.layout import Layout, read_layout, task_for
@@ -92,7 +92,7 @@ def resume_run(photos: Path, task: str, options: Options, out: Path | None = Non
     return run
 
 
-def _prepare(run: Run, layout: Layout, teacher: nn.Module | None) -> None:
+def _prepare(run: Run, layout: Layout, teacher: VisionTransformer | None) -> None:
     """All that is done once for each photo: decoding, the audit, the split and the lesson."""
     settings, store = run.settings, _all_pixels(run)
     run.work_folder.mkdir(exist_ok=True)
@@ -139,7 +139,7 @@ def _starting_model(settings: Settings) -> Classifier:
     )
 
 
-def _teacher(settings: Settings) -> nn.Module | None:
+def _teacher(settings: Settings) -> VisionTransformer | None:
     if not settings.uses_teacher:
         return None
     ways_out = "--teacher-weights FILE, or pass --no-teacher and expect a weaker model"

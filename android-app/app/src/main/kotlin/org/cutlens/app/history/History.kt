@@ -106,7 +106,12 @@ private fun Verdict.toJson() = JSONObject()
     .put("outcome", outcome.name.lowercase())
     .put("reason", reason)
     .put("candidates", JSONArray(candidates.map { it.label.toJson().put("probability", it.probability) }))
-    .put("heat_map", heatMap?.run { JSONObject().put("side", side).put("shares", JSONArray(shares)).put("fit", fit.name.lowercase()) })
+    .put(
+        "heat_map",
+        heatMap?.run {
+            JSONObject().put("side", side).put("shares", JSONArray(shares)).put("fit", fit.name.lowercase())
+        },
+    )
 
 private fun JSONObject.toVerdict() = Verdict(
     getEnum("outcome"),

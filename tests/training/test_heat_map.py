@@ -1,0 +1,19 @@
+import numpy as np
+import torch
+from torch import nn
+
+from cutlens_training.heat_map import PlaceByPlaceHead, overlay
+
+
+@torch.no_grad()
+def test_the_tint_lies_on_the_evidence_for_the_answer():
+    head = nn.Linear(2, 2)
+    head.weight.copy_(torch.eye(2))
+    head.bias.copy_(torch.tensor([0.1, 0]))
+    features = torch.zeros(1, 2, 4, 4)
+    features[0, 1, 0, 3], features[0, 0, 3, 0] = 60, 20
+    probabilities, heat = PlaceByPlaceHead(head)(features)
+    torch.testing.assert_close(probabilities, head(features.mean((2, 3))).softmax(1))
+    blue = overlay(np.zeros((40, 40, 3), np.uint8), heat[0].numpy())[..., 2]
+    assert blue[0, -1] > 150
+    assert not blue[20:].any() and not blue[:, :20].any()
