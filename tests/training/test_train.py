@@ -29,7 +29,7 @@ def photos(tmp_path, monkeypatch):
 def test_the_run_learns_and_keeps_its_best_epoch(run):
     results = run.results
     assert run.audit.labels == ["loin", "fore shank", "hind shank"]
-    best = min(results.history, key=lambda epoch: epoch.validation_loss)
+    best = min(results.history[12:], key=lambda epoch: epoch.validation_loss)
     answers = answer_samples(run.load_model(), run.kept_pixels, run.kept("val"))
     assert (results.best_epoch, answers.accuracy) == (best.number, best.validation_accuracy)
     assert results.scores["val"].accuracy == 1
@@ -39,7 +39,7 @@ def test_the_run_learns_and_keeps_its_best_epoch(run):
 def test_an_earlier_epoch_is_kept_if_it_was_better(photos, monkeypatch):
     monkeypatch.setattr(fit, "best_epoch", lambda history: history[0])
     monkeypatch.setattr(finish, "fit_temperature", lambda *_: 1)
-    run = start_run(photos, "x", Options(epochs=4, no_teacher=True))
+    run = start_run(photos, "x", Options(epochs=4, fit="pad", no_teacher=True))
     losses = [epoch.validation_loss for epoch in run.results.history]
     kept = answer_samples(run.load_model(), run.kept_pixels, run.kept("val"))
     assert losses[0] == pytest.approx(kept.loss, abs=1e-5) != losses[-1]

@@ -13,7 +13,7 @@ from cutlens_training.checkpoint import save_weights
 from cutlens_training.dataset.layout import Part
 from cutlens_training.dataset.split import Sample
 from cutlens_training.inference import Answers, answer_samples
-from cutlens_training.metrics import Epoch, best_epoch, feature_spread, score
+from cutlens_training.metrics import Epoch, feature_spread, score
 from cutlens_training.models.base import Classifier, to_unit_range
 from cutlens_training.photos.framing import Fit, Pixels
 from cutlens_training.progress import note, track
@@ -26,7 +26,9 @@ _KEPT_TRAINING_PHOTOS = 256
 _FAMILIAR_VIEWS = (400, 1000)
 
 
-def finish_run(run: Run, model: Classifier, store: Store, history: list[Epoch]) -> None:
+def finish_run(
+    run: Run, model: Classifier, store: Store, history: list[Epoch], kept_epoch: int
+) -> None:
     note("Calibrating, and testing under other light")
     samples, labels = run.audit.samples, run.audit.labels
     training = _from_each_label_in_turn([sample for sample in samples if sample.part == "train"])
@@ -48,7 +50,7 @@ def finish_run(run: Run, model: Classifier, store: Store, history: list[Epoch]) 
     answers = held_out["val"]
     results = Results(
         history=history,
-        best_epoch=best_epoch(history).number,
+        best_epoch=kept_epoch,
         scores={
             part: score(a.truth, a.logits.argmax(1), [s.group for s in a.samples], labels)
             for part, a in held_out.items()

@@ -68,6 +68,7 @@ class Fitter:
             model, multi_avg_fn=get_ema_multi_avg_fn(1 - 1 / memory), use_buffers=True
         )
         self._state = TrainingState(nn.ModuleList([learners, self._average]), optimizer)
+        self._patch_epochs = int((1 - _WHOLE_PHOTO_SHARE) * self._epochs) if fit == "crop" else 0
         counts = _labels(self._train).bincount().to(self._device)
         self._label_weights = counts.sum() / counts / len(counts)
 
@@ -75,8 +76,8 @@ class Fitter:
     def _averaged(self) -> Classifier:
         return cast(Classifier, self._average.module)
 
-    def run(self, checkpoint: Path) -> list[Epoch]:
-        """Trains, or goes on from `checkpoint`, and leaves the model at its best epoch."""
+    def run(self, checkpoint: Path) -> tuple[list[Epoch], int]:
+        """Trains, or goes on from `checkpoint`, and leaves the model at the epoch returned."""
         state = self._state
         if checkpoint.exists():
             state.restore(checkpoint)
@@ -85,7 +86,7 @@ class Fitter:
             with torch.backends.cudnn.flags(enabled=True, deterministic=True):
                 epoch = self._run_epoch(number)
             state.history.append(epoch)
-            if best_epoch(state.history) is epoch:
+            if self._best_so_far() is epoch:
                 state.best_weights = {
                     k: v.cpu().clone() for k, v in self._averaged.state_dict().items()
                 }
@@ -95,14 +96,19 @@ class Fitter:
                 f"validation accuracy {epoch.validation_accuracy:.1%}, {epoch.seconds:.0f} s"
             )
         self._model.load_state_dict(state.best_weights)
-        return state.history
+        return state.history, best_epoch(state.history[self._patch_epochs :]).number
+
+    def _best_so_far(self) -> Epoch | None:
+        """Only of those that saw whole photos: the others have not met the phone's input yet."""
+        candidates = self._state.history[self._patch_epochs :]
+        return best_epoch(candidates) if candidates else None
 
     def _run_epoch(self, number: int) -> Epoch:
         started = time.monotonic()
         # Each epoch has its own seed, so a resumed run repeats an unbroken one exactly.
         torch.manual_seed(int(np.random.SeedSequence([self._seed, number]).generate_state(1)[0]))
         self._model.train()
-        sees_whole = self._fit == "pad" or number > (1 - _WHOLE_PHOTO_SHARE) * self._epochs
+        sees_whole = number > self._patch_epochs
         steps = self._steps_an_epoch
         batches = torch.randperm(len(self._train)).tensor_split(steps)
         total_loss = right = 0.0

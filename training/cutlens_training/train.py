@@ -123,8 +123,8 @@ def _train(run: Run, model: Classifier) -> None:
         epochs=settings.epochs,
         seed=settings.seed,
     )
-    history = fitter.run(run.work_folder / "checkpoint.safetensors")
-    finish_run(run, model, store, history)
+    history, kept_epoch = fitter.run(run.work_folder / "checkpoint.safetensors")
+    finish_run(run, model, store, history, kept_epoch)
     shutil.rmtree(run.work_folder)
 
 
