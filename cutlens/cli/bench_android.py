@@ -6,9 +6,9 @@ from pathlib import Path
 
 from cutlens.cli.output import say, say_json, say_table
 from cutlens_benchmarks.android.adb import choose_device
+from cutlens_benchmarks.android.app_run import BENCH_APPLICATION_ID
 from cutlens_benchmarks.android.bench import AndroidTimes, bench_android
 from cutlens_benchmarks.android.reports import summary, write_error_reports, write_reports
-from cutlens_benchmarks.android.session import BENCH_APPLICATION_ID
 from cutlens_benchmarks.camera_photo import photo_to_time
 from cutlens_export.android.apk import build_apk
 from cutlens_export.android.project import APPLICATION_ID

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from cutlens_benchmarks.android.adb import Device
+from cutlens_benchmarks.android.app_run import installed, run_app
 from cutlens_benchmarks.android.facts import DeviceFacts, device_facts, thermal_state
-from cutlens_benchmarks.android.session import installed, run_app
 from cutlens_benchmarks.timing import Milliseconds, PathTimes
 from cutlens_export.bundle import MODEL_FILE, read_bundle
 from cutlens_export.recogniser import load_bundle
