@@ -43,10 +43,6 @@ class Store:
     def each(self, slots: Iterable[int]) -> Iterator[NDArray[Any]]:
         return (self.read([slot])[0] for slot in slots)
 
-    def batches(self, slots: Sequence[int], batch_size: int = 16) -> Iterator[NDArray[Any]]:
-        starts = range(0, len(slots), batch_size)
-        return (self.read(slots[start : start + batch_size]) for start in starts)
-
     def copy_to(self, path: Path, slots: Iterable[int]) -> None:
         with replacing(path) as temporary, temporary.open("wb") as file:
             file.writelines(array.tobytes() for array in self.each(slots))
