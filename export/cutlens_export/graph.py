@@ -1,11 +1,13 @@
 """The deployed graph: uint8 RGB in, and every number that a verdict needs out."""
 
+from collections.abc import Callable, Sequence
+
 import torch
 from torch import Tensor, nn
 
 from cutlens_export.manifest import HEAT_MAP, PROBABILITIES, Output
 from cutlens_export.verdict import Outputs
-from cutlens_training.heat_map import PlaceByPlaceHead
+from cutlens_training.heat_map import answer_and_heat_map
 from cutlens_training.light import Quality
 from cutlens_training.models.base import Classifier, to_unit_range
 from cutlens_training.photos.framing import Pixels
@@ -18,15 +20,17 @@ class DeployedGraph(nn.Module):
         super().__init__()
         self.model = model
         # The last map gets this one reader: with two, ExecuTorch 1.5 mixes up its int8 layout.
-        self.head = PlaceByPlaceHead(model.head)
+        self.place_by_place = model.place_by_place()
         self.input_size = input_size
         self.eval()
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
-        images = to_unit_range(pixels)
+        return self.on_images(to_unit_range(pixels))
+
+    def on_images(self, images: Tensor) -> tuple[Tensor, ...]:
         quality = self.model.meter(images)
         features = self.model.forward_features(images, quality.brightness)
-        probabilities, heat_map = self.head(features.map)
+        probabilities, heat_map = answer_and_heat_map(self.model, self.place_by_place, features)
         return (
             probabilities,
             heat_map,
@@ -43,7 +47,11 @@ class DeployedGraph(nn.Module):
         named = zip(OUTPUT_NAMES, self(self.example_input()), strict=True)
         return tuple(Output(name=name, shape=tuple(tensor.shape)) for name, tensor in named)
 
-    @torch.no_grad()
     def run(self, pixels: Pixels) -> Outputs:
-        named = zip(OUTPUT_NAMES, self(torch.from_numpy(pixels)[None]), strict=True)
-        return {name: tensor.numpy().ravel() for name, tensor in named}
+        return run_on_pixels(self, pixels)
+
+
+@torch.no_grad()
+def run_on_pixels(graph: Callable[[Tensor], Sequence[Tensor]], pixels: Pixels) -> Outputs:
+    named = zip(OUTPUT_NAMES, graph(torch.from_numpy(pixels)[None]), strict=True)
+    return {name: tensor.numpy().ravel() for name, tensor in named}

@@ -1,18 +1,22 @@
 import numpy as np
 import torch
-from torch import nn
 
-from cutlens_training.heat_map import PlaceByPlaceHead, overlay
+from cutlens_training.heat_map import answer_and_heat_map
+from cutlens_training.heat_overlay import overlay
+from cutlens_training.models.base import Classifier, Features
 
 
 @torch.no_grad()
 def test_the_tint_lies_on_the_evidence_for_the_answer():
-    head = nn.Linear(2, 2)
+    model = Classifier(1, 2, 2)
+    head = model.head
     head.weight.copy_(torch.eye(2))
     head.bias.copy_(torch.tensor([0.1, 0]))
     features = torch.zeros(1, 2, 4, 4)
     features[0, 1, 0, 3], features[0, 0, 3, 0] = 60, 20
-    probabilities, heat = PlaceByPlaceHead(head)(features)
+    probabilities, heat = answer_and_heat_map(
+        model, model.place_by_place(), Features(None, features, None)
+    )
     torch.testing.assert_close(probabilities, head(features.mean((2, 3))).softmax(1))
     blue = overlay(np.zeros((40, 40, 3), np.uint8), heat[0].numpy())[..., 2]
     assert blue[0, -1] > 150

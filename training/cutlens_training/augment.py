@@ -1,14 +1,28 @@
 """Random changes to training photos. They draw on torch's CPU generator, which callers seed."""
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 from torchvision.transforms.v2.functional import gaussian_blur, jpeg, rgb_to_grayscale
 
-from cutlens_training.photos.framing import Fit
+from cutlens_training.models.base import to_unit_range
+from cutlens_training.photos.framing import Fit, Pixels
 
 
-def random_views(count: int, fit: Fit, share: float) -> Tensor:
+def seed_epoch(*numbers: int) -> None:
+    """Each epoch has its own seed, so a resumed run repeats an unbroken one exactly."""
+    torch.manual_seed(int(np.random.SeedSequence(numbers).generate_state(1)[0]))
+
+
+def seen_otherwise(pixels: Pixels, fit: Fit) -> Pixels:
+    """A whole photo, turned, as another camera might have taken it."""
+    image = to_unit_range(torch.from_numpy(pixels)[None])
+    image = as_another_camera(look_through(random_views(1, fit, 1), image, len(pixels)))
+    return (image[0].permute(1, 2, 0) * 255).round().byte().numpy()
+
+
+def random_views(count: int, fit: Fit, share: float, max_turn: float = 0) -> Tensor:
     """Affine maps, each to a flipped or turned patch of about `share` of the photo's side."""
     if fit == "crop":
         extent = (share * _uniform(-0.25, 0.25, count, 1).exp()).clamp(max=1)
@@ -18,6 +32,10 @@ def random_views(count: int, fit: Fit, share: float) -> Tensor:
         extent, shift = _uniform(0.95, 1.1, count, 1), _uniform(-0.05, 0.05, count, 2)
     linear = torch.diag_embed(extent * _uniform(-1, 1, count, 2).sign())
     linear = torch.where(torch.rand(count, 1, 1) < 0.5, linear, linear.flip(2))
+    if max_turn:
+        angles = _uniform(-max_turn, max_turn, count).deg2rad()
+        cos, sin = angles.cos(), angles.sin()
+        linear = linear @ torch.stack([cos, -sin, sin, cos], 1).view(count, 2, 2)
     return torch.cat([linear, shift[:, :, None]], dim=2)
 
 

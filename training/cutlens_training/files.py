@@ -3,6 +3,7 @@
 import itertools
 import os
 import secrets
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,15 +31,38 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+@contextmanager
+def replacing_folder(path: Path) -> Iterator[Path]:
+    """The same for a package that is a folder. The earlier one goes only once the new is whole."""
+    if path.exists() and not (path / "Manifest.json").is_file():
+        raise InputError(f"{path}: exists and is not a model package; choose another --out")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(".partial", ".", path.parent) as folder:
+        new, old = Path(folder, f"new{path.suffix}"), Path(folder, "old")
+        yield new
+        if path.exists():
+            path.rename(old)
+        try:
+            new.rename(path)
+        finally:
+            if old.exists() and not path.exists():
+                old.rename(path)
+
+
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8")
+        temporary.write_text(text, encoding="utf-8", newline="")
 
 
 def require_replaceable(path: Path, suffix: str) -> None:
     """An output may replace an earlier one of its kind, but not a file named by mistake."""
     if path.is_file() and path.suffix.lower() != suffix:
         raise InputError(f"{path}: exists and is not a {suffix} file; choose another --out")
+
+
+def size_on_disk(path: Path) -> int:
+    """Of a file, or of a package that is a folder."""
+    return sum(each.stat().st_size for each in (path, *path.rglob("*")) if each.is_file())
 
 
 def unused_path(folder: Path, stem: str, suffix: str) -> Path:

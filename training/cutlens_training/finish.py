@@ -1,5 +1,6 @@
 """Turning a fitted model into a finished run: calibration, scores, kept photos and the report."""
 
+import dataclasses
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from itertools import chain, cycle, islice, zip_longest
@@ -7,15 +8,15 @@ from itertools import chain, cycle, islice, zip_longest
 import numpy as np
 import torch
 
-from cutlens_training.augment import as_another_camera, look_through, random_views
+from cutlens_training.augment import seen_otherwise
 from cutlens_training.calibration import fit_temperature, measure_calibration
 from cutlens_training.checkpoint import save_weights
 from cutlens_training.dataset.layout import Part
 from cutlens_training.dataset.split import Sample
 from cutlens_training.inference import Answers, answer_samples
 from cutlens_training.metrics import Epoch, feature_spread, score
-from cutlens_training.models.base import Classifier, to_unit_range
-from cutlens_training.photos.framing import Fit, Pixels
+from cutlens_training.models.base import Classifier
+from cutlens_training.photos.framing import Fit
 from cutlens_training.progress import note, track
 from cutlens_training.report.page import write_report
 from cutlens_training.runs import Results, Run, write_record
@@ -35,9 +36,9 @@ def finish_run(
     validation = [sample for sample in samples if sample.part == "val"]
     torch.manual_seed(run.settings.seed)
     _learn_what_is_familiar(model, store, training, run.settings.task.fit)
-    _calibrate(model, answer_samples(model, store, validation))
-
-    held_out: dict[Part, Answers] = {"val": answer_samples(model, store, validation)}
+    held_out: dict[Part, Answers] = {
+        "val": _calibrate(model, answer_samples(model, store, validation))
+    }
     if test := [sample for sample in samples if sample.part == "test"]:
         held_out["test"] = answer_samples(model, store, test)
 
@@ -51,6 +52,7 @@ def finish_run(
     results = Results(
         history=history,
         best_epoch=kept_epoch,
+        model_facts=model.facts,
         scores={
             part: score(a.truth, a.logits.argmax(1), [s.group for s in a.samples], labels)
             for part, a in held_out.items()
@@ -71,22 +73,18 @@ def _learn_what_is_familiar(
     model: Classifier, store: Store, training: list[Sample], fit: Fit
 ) -> None:
     """From the photos as other cameras would see them, or only this camera would be familiar."""
-
-    def change(_: int, pixels: Pixels) -> Pixels:
-        image = to_unit_range(torch.from_numpy(pixels)[None])
-        image = as_another_camera(look_through(random_views(1, fit, 1), image, len(pixels)))
-        return (image[0].permute(1, 2, 0) * 255).round().byte().numpy()
-
     views = list(islice(cycle(training), int(np.clip(2 * len(training), *_FAMILIAR_VIEWS))))
-    model.familiarity.fit(answer_samples(model, store, views, change).middle)
+    answers = answer_samples(model, store, views, lambda _, pixels: seen_otherwise(pixels, fit))
+    model.familiarity.fit(answers.middle)
 
 
 @torch.no_grad()
-def _calibrate(model: Classifier, validation: Answers) -> None:
+def _calibrate(model: Classifier, validation: Answers) -> Answers:
     """The temperature goes into the head, so that every runtime gets calibrated confidence."""
     temperature = fit_temperature(validation.logits, validation.truth)
     for parameter in model.head.parameters():
         parameter.div_(temperature)
+    return dataclasses.replace(validation, logits=validation.logits / temperature)
 
 
 def _from_each_label_in_turn(samples: Sequence[Sample]) -> list[Sample]:

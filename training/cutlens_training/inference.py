@@ -62,6 +62,6 @@ def answer_samples(
             to_unit_range(torch.from_numpy(pixels).to(model.mean.device))
         )
         batches.append(
-            [t.cpu().numpy() for t in (found.middle, found.pooled, model.head(found.pooled))]
+            [t.cpu().numpy() for t in (found.middle, found.pooled, model.logits(found.pooled))]
         )
     return Answers(samples, *map(np.concatenate, zip(*batches, strict=True)))

@@ -14,11 +14,18 @@ from cutlens_training.records import Record
 
 class Epoch(Record):
     number: int
+    photos: int | None = None  # Trained on, over all processes.
     train_loss: float
     train_accuracy: float
     validation_loss: float
     validation_accuracy: float
     seconds: float
+
+    def summary(self, epochs: int) -> str:
+        return (
+            f"Epoch {self.number}/{epochs}: loss {self.train_loss:.3f}, "
+            f"validation accuracy {self.validation_accuracy:.1%}, {self.seconds:.0f} s"
+        )
 
 
 class LabelScores(Record):

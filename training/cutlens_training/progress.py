@@ -1,5 +1,6 @@
 """Writing to the terminal: results on standard output, progress and remarks on standard error."""
 
+import os
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -15,6 +16,11 @@ Step = TypeVar("Step")
 def plain_console(*, stderr: bool) -> Console:
     """Prints names such as `[red]` or `:cow:` as they are."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def is_leading_process() -> bool:
+    """False for all but one of torchrun's processes, which would say everything several times."""
+    return "TORCHELASTIC_RUN_ID" not in os.environ or os.environ.get("RANK") == "0"
 
 
 console = plain_console(stderr=True)

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from cutlens_training.calibration import Calibration
 from cutlens_training.dataset.audit import Audit
@@ -33,6 +33,7 @@ class Settings(Record):
     format_version: Literal[1] = 1
     task: Task
     model: str
+    model_settings: dict[str, str] = Field(default_factory=dict)
     input_size: int
     epochs: int | None  # None leaves it to the model's recipe.
     seed: int
@@ -49,6 +50,7 @@ class Results(Record):
     finished_at: AwareDatetime
     history: list[Epoch]
     best_epoch: int
+    model_facts: dict[str, str] = Field(default_factory=dict)
     scores: dict[Part, Scores]
     stress: dict[str, float]  # Validation accuracy under each change.
     calibration: Calibration
@@ -59,6 +61,9 @@ class Results(Record):
 @dataclass(frozen=True)
 class Run:
     path: Path
+
+    def __fspath__(self) -> str:
+        return str(self.path)
 
     @property
     def settings_file(self) -> Path:
@@ -113,9 +118,11 @@ class Run:
 
     def load_model(self) -> Classifier:
         self._require_finished()
-        model = model_spec(self.settings.model).build(len(self.settings.task.labels), None)
+        settings = self.settings
+        spec = model_spec(settings.model)
+        model = spec.build(len(settings.task.labels), None, settings.model_settings)
         try:
-            model.load_state_dict(read_weights(self.weights_file))
+            model.load_weights(read_weights(self.weights_file))
         except RuntimeError as error:
             raise InputError(
                 f"{self.weights_file}: is not this run's {self.settings.model}"

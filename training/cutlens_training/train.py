@@ -1,9 +1,9 @@
 """From a folder of photos to a finished run."""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -19,15 +19,24 @@ from cutlens_training.dataset.summary import print_audit
 from cutlens_training.errors import InputError
 from cutlens_training.finish import finish_run
 from cutlens_training.fit import Fitter
+from cutlens_training.inference import best_device
 from cutlens_training.models import model_spec
-from cutlens_training.models.base import Classifier
+from cutlens_training.models.base import (
+    Classifier,
+    ModelSpec,
+    Recipe,
+    SolvedClassifier,
+    SolvedRecipe,
+)
 from cutlens_training.models.pretrained import build_pretrained
 from cutlens_training.photos.framing import Fit, frame
 from cutlens_training.progress import console, note
 from cutlens_training.runs import Run, Settings, create_run, newest_run, write_record
+from cutlens_training.solve import Solver
 from cutlens_training.store import Store, pixel_store
-from cutlens_training.tasks import name_key, task_name
+from cutlens_training.tasks import declared_task, name_key, task_name
 from cutlens_training.teacher import TEACHER, build_teacher, lesson_store, write_lessons
+from cutlens_training.team import Team, join_team
 from cutlens_training.text import printable
 
 
@@ -36,6 +45,7 @@ class Options:
     """None leaves a choice to the task, the model, or the run being resumed."""
 
     model: str | None = None
+    model_settings: Mapping[str, str] = field(default_factory=dict)
     epochs: int | None = None
     seed: int | None = None
     fit: Fit | None = None
@@ -45,51 +55,89 @@ class Options:
     no_teacher: bool = False
     practice: bool = False
 
+    def __post_init__(self) -> None:
+        faults = {
+            "epochs must be from 1 to 10000": self.epochs not in (None, *range(1, 10_001)),
+            f"seed must be from 0 to {2**32 - 1}": not 0 <= (self.seed or 0) < 2**32,
+            "fit must be crop or pad": self.fit not in (None, "crop", "pad"),
+            "give weights or from_scratch, not both": self.weights and self.from_scratch,
+            "give teacher_weights or no_teacher, not both": self.teacher_weights
+            and self.no_teacher,
+        }
+        if found := [message for message, is_fault in faults.items() if is_fault]:
+            raise InputError("; ".join(found))
+
 
 def start_run(photos: Path, task: str, options: Options, out: Path | None = None) -> Run:
+    with join_team() as team, ExitStack() as locks:
+
+        def begin() -> Path:
+            settings = _settings_for(photos, task, options)
+            layout = read_layout(photos, settings.task)
+            _require_few_enough(layout, model_spec(settings.model))
+            # Before the long work, so that a failed download costs nothing.
+            teacher, _ = _teacher(settings), _starting_model(settings)
+            run = create_run(settings, out)
+            try:
+                locks.enter_context(_lock(run))
+                _prepare(run, layout, teacher)
+            except UnfitPhotosError:
+                # The folder was new or empty, and the same --out should work on mended photos.
+                locks.close()
+                shutil.rmtree(run.path)
+                raise
+            return run.path
+
+        return _train(Run(team.from_leader(begin)), team)
+
+
+def resume_run(photos: Path, task: str, options: Options, out: Path | None = None) -> Run:
+    with join_team() as team, ExitStack() as locks:
+
+        def reopen() -> Path:
+            run = Run(out) if out else newest_run(task_name(task), finished=False)
+            _require_same_request(run, photos, task, options)
+            locks.enter_context(_lock(run))
+            if not run.split_file.exists():
+                _prepare(run, read_layout(photos, run.settings.task), _teacher(run.settings))
+            return run.path
+
+        run = Run(team.from_leader(reopen))
+        if run.is_finished:
+            note(f"{run.path} is already finished")
+            return run
+        return _train(run, team)
+
+
+def _settings_for(photos: Path, task: str, options: Options) -> Settings:
     chosen = task_for(photos, task)
     spec = model_spec(options.model or chosen.model)
-    settings = Settings(
-        task=chosen.model_copy(update={"fit": options.fit or chosen.fit}),
+    fit = options.fit or (chosen.fit if declared_task(task) else spec.fit)
+    wants_teacher = options.teacher_weights or not (options.no_teacher or options.from_scratch)
+    return Settings(
+        task=chosen.model_copy(update={"fit": fit}),
         model=spec.name,
+        model_settings=spec.settle(options.model_settings),
         input_size=spec.input_size,
         epochs=options.epochs,
         seed=options.seed or 0,
         photos=_stored_path(photos),
         weights=_stored_path(options.weights) if options.weights else None,
         from_scratch=options.from_scratch,
-        uses_teacher=bool(options.teacher_weights)
-        or not (options.no_teacher or options.from_scratch),
+        uses_teacher=bool(wants_teacher) and isinstance(spec.recipe, Recipe),
         teacher_weights=_stored_path(options.teacher_weights) if options.teacher_weights else None,
         practice=options.practice,
         started_at=datetime.now(UTC),
     )
-    layout = read_layout(photos, settings.task)
-    # Before the long work, so that a failed download costs nothing.
-    teacher, model = _teacher(settings), _starting_model(settings)
-    run = create_run(settings, out)
-    try:
-        with _lock(run):
-            _prepare(run, layout, teacher)
-            _train(run, model)
-    except UnfitPhotosError:
-        # The folder was new or empty, and the same --out should work once the photos are mended.
-        shutil.rmtree(run.path)
-        raise
-    return run
 
 
-def resume_run(photos: Path, task: str, options: Options, out: Path | None = None) -> Run:
-    run = Run(out) if out else newest_run(task_name(task), finished=False)
-    _require_same_request(run, photos, task, options)
-    with _lock(run):
-        if run.is_finished:
-            note(f"{run.path} is already finished")
-            return run
-        if not run.split_file.exists():
-            _prepare(run, read_layout(photos, run.settings.task), _teacher(run.settings))
-        _train(run, _starting_model(run.settings))
-    return run
+def _require_few_enough(layout: Layout, spec: ModelSpec) -> None:
+    count = sum(entry.part in (None, "train") for entry in layout.entries)
+    if isinstance(spec.recipe, SolvedRecipe) and count > spec.recipe.max_rows:
+        raise InputError(
+            f"{layout.root}: has {count:,} photos to train on, over {spec.name}'s limit of "
+            f"{spec.recipe.max_rows:,}; use fewer, or another --model"
+        )
 
 
 def _prepare(run: Run, layout: Layout, teacher: VisionTransformer | None) -> None:
@@ -111,32 +159,48 @@ def _prepare(run: Run, layout: Layout, teacher: VisionTransformer | None) -> Non
     write_record(run.split_file, audit)
 
 
-def _train(run: Run, model: Classifier) -> None:
-    settings, store = run.settings, _all_pixels(run)
-    fitter = Fitter(
-        model,
-        model_spec(settings.model).recipe,
-        store,
-        _lessons(run) if settings.uses_teacher else None,
-        run.audit.samples,
-        fit=settings.task.fit,
-        epochs=settings.epochs,
-        seed=settings.seed,
-    )
-    history, kept_epoch = fitter.run(run.work_folder / "checkpoint.safetensors")
-    finish_run(run, model, store, history, kept_epoch)
-    shutil.rmtree(run.work_folder)
+def _train(run: Run, team: Team) -> Run:
+    if not run.split_file.exists():
+        raise InputError(f"{run.path}: every machine must see the run's folder, under this name")
+    settings, store, samples = run.settings, _all_pixels(run), run.audit.samples
+    model, spec = _starting_model(settings), model_spec(settings.model)
+    fit, epochs, seed = settings.task.fit, settings.epochs, settings.seed
+    if spec.caution:
+        note(spec.caution)
+    if isinstance(spec.recipe, Recipe):
+        lessons = _lessons(run) if settings.uses_teacher else None
+        history, kept_epoch = Fitter(
+            model,
+            spec.recipe,
+            store,
+            lessons,
+            samples,
+            fit=fit,
+            epochs=epochs,
+            seed=seed,
+            team=team,
+        ).run(run.work_folder)
+    else:
+        assert isinstance(model, SolvedClassifier)
+        solver = Solver(model, spec.recipe, store, samples, fit=fit, epochs=epochs, seed=seed)
+        history, kept_epoch = team.from_leader(partial(solver.run, run.work_folder))
+
+    def finish() -> None:
+        finish_run(run, model.to(best_device()), store, history, kept_epoch)
+        shutil.rmtree(run.work_folder)
+
+    team.from_leader(finish)
+    return run
 
 
 def _starting_model(settings: Settings) -> Classifier:
     spec, label_count = model_spec(settings.model), len(settings.task.labels)
     torch.manual_seed(settings.seed)
+    build = partial(spec.build, label_count, asked=settings.model_settings)
     if settings.from_scratch:
-        return spec.build(label_count, None)
+        return build(None)
     ways_out = "--weights FILE, or pass --from-scratch and expect a much weaker model"
-    return build_pretrained(
-        partial(spec.build, label_count), spec.pretrained, settings.weights, ways_out
-    )
+    return build_pretrained(build, spec.pretrained, settings.weights, ways_out)
 
 
 def _teacher(settings: Settings) -> VisionTransformer | None:
@@ -153,6 +217,12 @@ def _require_same_request(run: Run, photos: Path, task: str, options: Options) -
         "PHOTOS": (_stored_path(photos), settings.photos),
         "--task": (name_key(task_name(task)), name_key(settings.task.name)),
         "--model": (options.model and options.model.lower(), settings.model),
+        "--set": (
+            model_spec(settings.model).settle(options.model_settings)
+            if options.model_settings
+            else None,
+            settings.model_settings,
+        ),
         "--epochs": (options.epochs, settings.epochs),
         "--seed": (options.seed, settings.seed),
         "--fit": (options.fit, settings.task.fit),

@@ -1,10 +1,27 @@
 """The models that can be trained, by name."""
 
 from cutlens_training.errors import InputError
-from cutlens_training.models import arcface_resnet18, phone, resnet18
+from cutlens_training.models import (
+    arcface_resnet18,
+    cam_resnet18,
+    dual_fusion_squeezenet,
+    hypercolumn_vgg16,
+    phone,
+    resnet18,
+    se_resnext50,
+)
 from cutlens_training.models.base import ModelSpec
 
-MODELS = {spec.name: spec for spec in (phone.SPEC, arcface_resnet18.SPEC, resnet18.SPEC)}
+_MODULES = (
+    phone,
+    arcface_resnet18,
+    cam_resnet18,
+    se_resnext50,
+    hypercolumn_vgg16,
+    dual_fusion_squeezenet,
+    resnet18,
+)
+MODELS: dict[str, ModelSpec] = {module.SPEC.name: module.SPEC for module in _MODULES}
 
 
 def model_spec(name: str) -> ModelSpec:

@@ -50,4 +50,4 @@ def separable_from(full: nn.Module) -> nn.Sequential:
     return nn.Sequential(depthwise, pointwise)
 
 
-SPEC = dataclasses.replace(resnet18.SPEC, name="arcface-resnet18", build=ArcFaceResNet18)
+SPEC = dataclasses.replace(resnet18.SPEC, name="arcface-resnet18", network=ArcFaceResNet18)

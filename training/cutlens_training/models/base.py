@@ -1,15 +1,17 @@
 """What every model provides: a network, its pretrained start and its recipe."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import torch
 from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor, nn
 
+from cutlens_training.errors import InputError
 from cutlens_training.familiarity import Familiarity
 from cutlens_training.light import LightMeter
+from cutlens_training.photos.framing import Fit
 
 Weights = dict[str, Tensor]
 
@@ -33,10 +35,14 @@ class Classifier(nn.Module):
     backbone: nn.Module
     mean: Tensor
     std: Tensor
+    # The share of training after which `advance` changes nothing more.
+    settles_at = 0.0
 
     def __init__(self, middle_count: int, feature_count: int, label_count: int) -> None:
         super().__init__()
         self.meter = LightMeter()
+        self.dropout: nn.Module = nn.Identity()
+        self.facts: dict[str, str] = {}  # What fitting chose, for the report.
         self.head = nn.Linear(feature_count, label_count)
         self.familiarity = Familiarity(middle_count)
         # A random head's first gradients would only damage the pretrained features.
@@ -53,17 +59,54 @@ class Classifier(nn.Module):
         """A model's own addition to cross-entropy."""
         return features.new_zeros(())
 
+    def advance(self, progress: float) -> bool:
+        """Called before each step of training. True if the network's structure changed."""
+        return False
+
+    def load_weights(self, weights: Weights) -> None:
+        """Takes a finished run's weights, for inference."""
+        self.load_state_dict(weights)
+
     def forward_features(self, images: Tensor, brightness: Tensor | None = None) -> Features:
         if brightness is None:
             brightness = self.meter.brightness(self.meter.grey(images))
         # One gain for all three channels: exposure can't change the answer, and colour stays.
         gain = _STANDARD_BRIGHTNESS / brightness.clamp(min=0.02)
-        maps = self.stages(images * (gain / self.std) - self.mean / self.std)
+        return self.features_of(images * (gain / self.std) - self.mean / self.std)
+
+    def features_of(self, normalised: Tensor) -> Features:
+        maps = self.stages(normalised)
         *middle, pooled = (each.mean((2, 3), keepdim=True).flatten(1) for each in maps)
         return Features(torch.cat(middle, 1), maps[-1], pooled)
 
+    def logits(self, pooled: Tensor) -> Tensor:
+        return self.head(self.dropout(pooled))
+
     def forward(self, images: Tensor) -> Tensor:
-        return self.head(self.forward_features(images).pooled)
+        return self.logits(self.forward_features(images).pooled)
+
+    def place_by_place(self) -> nn.Conv2d:
+        """The head as a convolution, which gives each place of the last map its own logits."""
+        head = self.head
+        layer = nn.Conv2d(head.in_features, head.out_features, 1, device=head.weight.device)
+        layer.load_state_dict({"weight": head.weight[:, :, None, None], "bias": head.bias})
+        return layer
+
+    def answer_logits(self, features: Features, place_logits: Tensor) -> Tensor:
+        """The same as `logits`. A linear head's are the places' mean."""
+        return place_logits.mean((2, 3), keepdim=True).flatten(1)
+
+
+class Labelled(NamedTuple):
+    features: Tensor
+    labels: Tensor
+
+
+class SolvedClassifier(Classifier):
+    """Its backbone stays as it is, and the rest is computed from the pooled features."""
+
+    def solve(self, training: Labelled, validation: Labelled) -> None:
+        raise NotImplementedError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,12 +119,40 @@ class Recipe:
     min_steps: int = 120
     # Most epochs see patches of this share of the input's side, at the input's own scale.
     patch_share: float = 2 / 3
+    max_turn: float = 0  # In degrees, on top of flips and quarter turns.
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolvedRecipe:
+    epochs: int
+    max_rows: int  # Photos times epochs. Solving takes memory in its square.
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelSpec:
     name: str
-    pretrained: str  # A repository on the Hugging Face hub.
-    build: Callable[[int, Weights | None], Classifier]
+    pretrained: str  # A repository on the Hugging Face hub, or torchvision's URL.
+    network: Callable[..., Classifier]  # Takes the label count, the weights, and each choice.
     input_size: int
-    recipe: Recipe
+    recipe: Recipe | SolvedRecipe
+    fit: Fit = "crop"  # For a task that doesn't name one.
+    choices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Defaults first.
+    caution: str | None = None
+
+    def settle(self, asked: Mapping[str, str]) -> dict[str, str]:
+        """A value for every choice."""
+        settled = {name: values[0] for name, values in self.choices.items()}
+        for name, value in asked.items():
+            key = name.strip().lower().replace("-", "_")
+            if value.strip().lower() not in self.choices.get(key, ()):
+                known = "; ".join(f"{n}={'|'.join(values)}" for n, values in self.choices.items())
+                raise InputError(
+                    f"{self.name} has no setting {name}={value}; it has {known or 'none'}"
+                )
+            settled[key] = value.strip().lower()
+        return settled
+
+    def build(
+        self, label_count: int, pretrained: Weights | None, asked: Mapping[str, str] | None = None
+    ) -> Classifier:
+        return self.network(label_count, pretrained, **self.settle(asked or {}))

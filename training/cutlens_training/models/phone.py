@@ -25,7 +25,7 @@ class Phone(Classifier):
 SPEC = ModelSpec(
     name="phone",
     pretrained="timm/mobilenetv4_conv_small.e2400_r224_in1k",
-    build=Phone,
+    network=Phone,
     input_size=192,
     recipe=Recipe(learning_rate=1e-3, epochs=45, min_steps=240),
 )

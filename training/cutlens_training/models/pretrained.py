@@ -1,9 +1,10 @@
-"""Pretrained weights, from the Hugging Face hub or a local file."""
+"""Pretrained weights, from the Hugging Face hub, torchvision or a local file."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+import torch
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from huggingface_hub.utils.tqdm import disable_progress_bars
 from safetensors import SafetensorError
@@ -27,6 +28,8 @@ def build_pretrained(
     build: Callable[[Weights], Network], repository: str, local: str | None, ways_out: str
 ) -> Network:
     """`ways_out` names the options that spare a user the download."""
+    if repository.startswith("https://") and not local:
+        return build(_from_torchvision(repository, ways_out))
     path = Path(local) if local else fetch_pretrained(repository, ways_out)
     try:
         return build(read_weights(path))
@@ -46,6 +49,18 @@ def fetch_pretrained(repository: str, ways_out: str) -> Path:
         raise InputError(
             f"{repository}: could not be downloaded ({type(error).__name__}). Set HF_ENDPOINT to "
             f"a mirror, or fetch its {_FILE} elsewhere and pass {ways_out}."
+        ) from error
+
+
+def _from_torchvision(url: str, ways_out: str) -> Weights:
+    try:
+        return torch.hub.load_state_dict_from_url(
+            url, progress=False, check_hash=True, weights_only=True
+        )
+    except (OSError, RuntimeError) as error:
+        raise InputError(
+            f"{url}: could not be downloaded ({type(error).__name__}). Fetch it elsewhere, save "
+            f"it as safetensors and pass {ways_out}."
         ) from error
 
 

@@ -16,7 +16,7 @@ class ResNet18(Classifier):
 SPEC = ModelSpec(
     name="resnet18",
     pretrained="timm/resnet18.tv_in1k",
-    build=ResNet18,
+    network=ResNet18,
     input_size=224,
     recipe=Recipe(learning_rate=5e-4, epochs=10, patch_share=4 / 7),
 )

@@ -6,7 +6,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cutlens_training.dataset.summary import count_table, findings
 from cutlens_training.files import write_text
-from cutlens_training.heat_map import PlaceByPlaceHead, overlay
+from cutlens_training.heat_map import answer_and_heat_map
+from cutlens_training.heat_overlay import overlay
 from cutlens_training.inference import Answers
 from cutlens_training.models.base import Classifier, to_unit_range
 from cutlens_training.photos.framing import Pixels
@@ -60,7 +61,7 @@ def _heat_maps(model: Classifier, answers: Answers, store: Store) -> list[dict[s
     indices = np.unique(np.linspace(0, len(answers.samples) - 1, _HEAT_MAPS_SHOWN).astype(int))
     photos = store.read([answers.samples[index].slot for index in indices])
     features = model.forward_features(to_unit_range(torch.from_numpy(photos).to(model.mean.device)))
-    _, maps = PlaceByPlaceHead(model.head)(features.map)
+    _, maps = answer_and_heat_map(model, model.place_by_place(), features)
     return [
         _exhibit(answers, index, overlay(photo, heat))
         for index, photo, heat in zip(indices, photos, maps.cpu().numpy(), strict=True)

@@ -17,6 +17,7 @@ from cutlens_training.text import read_user_text
 DEFAULT_MODEL = "phone"
 MAX_LABELS = 500
 _MAX_TASK_FILE_BYTES = 1_000_000
+_SOUND_NAMES = frozenset({"sound", "normal", "good", "完善粒", "正常"})
 _SEPARATORS = r"[\s_-]+"
 
 
@@ -74,6 +75,14 @@ class Task(_Named):
     @property
     def label_names(self) -> list[str]:
         return [label.name for label in self.labels]
+
+    @property
+    def sound_label(self) -> str | None:
+        """The label that is not a defect, if its name says so."""
+        return next((label.name for label in self.labels if label.keys & _SOUND_NAMES), None)
+
+    def label_named(self, spelling: str | None, source: object) -> str | None:
+        return None if spelling is None else self.labels[self.label_index(spelling, source)].name
 
     def label_index(self, spelling: str, source: object) -> int:
         key = name_key(spelling)
