@@ -6,11 +6,15 @@ import pytest
 from hypothesis import settings
 
 from cutlens.cli.main import main
+from cutlens_benchmarks.generated_trays import generate_tray
+from cutlens_export.crops import CropFolder
 from cutlens_export.mobile import export_mobile
 from cutlens_training import finish
 from cutlens_training.models import MODELS
 from cutlens_training.practice import write_practice_photos
 from cutlens_training.train import Options, start_run
+from helpers import save
+from kernels import MOULDY, SOUND, drawn_kernels
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -57,6 +61,25 @@ def phone_bundle(tmp_path_factory):
         start_run(work / "photos", "x", Options(epochs=40), work / "run"), work / "x.cutlens"
     )
     return work / "x.cutlens"
+
+
+@pytest.fixture(scope="session")
+def kernel_run(tmp_path_factory):
+    """Trained on what `crops` cuts from generated trays."""
+    work = tmp_path_factory.mktemp("kernels")
+    for label, colour in {"sound": SOUND, "mouldy": MOULDY}.items():
+        crops = CropFolder(work / "photos" / label, None)
+        for seed in range(5):
+            tray = generate_tray(drawn_kernels(8, seed, colour=colour), (15, 15, 15), seed)
+            crops.add(save(tray.image, work / f"{label}.png"), None)
+    options = Options(epochs=25, fit="pad", no_teacher=True)
+    return start_run(work / "photos", "籽粒", options, work / "run")
+
+
+@pytest.fixture(scope="session")
+def kernel_bundle(kernel_run):
+    export_mobile(kernel_run, kernel_run.path.parent / "kernels.cutlens", "fp32")
+    return kernel_run.path.parent / "kernels.cutlens"
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Photos and folders for tests to work on."""
 
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
+from cutlens_export.verdict import Verdict
 from cutlens_training.dataset.audit import audit_photos
 from cutlens_training.dataset.layout import read_layout, task_for
 
@@ -16,6 +18,10 @@ SHARED_PHOTOS = REPOSITORY.parent / "shared" / "photos"
 needs_shared_photos = pytest.mark.skipif(
     not SHARED_PHOTOS.is_dir(), reason="the public photo sets are not in ../shared/photos"
 )
+
+
+def python_examples(page):
+    return re.findall(r"```python\n(.*?)```", (REPOSITORY / page).read_text("utf-8"), re.DOTALL)
 
 
 def scene(seed, size=(96, 96)):
@@ -50,6 +56,28 @@ def groups_of(audit):
     for sample in audit.samples:
         groups.setdefault(sample.group, set()).add(sample.name)
     return list(groups.values())
+
+
+def verdict(*probabilities, refusal=None):
+    """Among the labels a, b and c, as a bundle whose confidence threshold is 0.75 gives it."""
+    by_label = dict(zip("abc", map(float, probabilities), strict=True))
+    top = max(by_label, key=by_label.get)
+    outcome, reason = refusal or ("recognised" if by_label[top] >= 0.75 else "unsure", None)
+    return Verdict(
+        outcome, reason, top if outcome == "recognised" else None, by_label[top], by_label
+    )
+
+
+def random_samples(count):
+    random = np.random.default_rng(0)
+    refusals = [*[None] * 9, ("unfamiliar", None), ("retake", "blurred"), ("retake", "too dark")]
+    return [
+        [
+            verdict(*random.dirichlet((1, 0.25, 0.1)), refusal=refusals[random.integers(12)])
+            for _ in range(random.integers(1, 7))
+        ]
+        for _ in range(count)
+    ]
 
 
 def rewrite_bundle(source, path, fields=None, members=None):

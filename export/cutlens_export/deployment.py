@@ -1,6 +1,7 @@
 """A finished run, made ready for any runtime: its graph, its contract and its photos."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 from cutlens_export.graph import DeployedGraph
 from cutlens_export.manifest import Contract, InputContract, TaskNames
@@ -12,6 +13,7 @@ from cutlens_training.photos.decode import DECODE_MIN_SIDE
 from cutlens_training.photos.framing import Pixels
 from cutlens_training.runs import Run
 from cutlens_training.stress import stressed_in_turn
+from cutlens_training.trays.kernel_framing import measure_framing
 
 
 class Deployment:
@@ -29,6 +31,11 @@ class Deployment:
     def answers(self, part: Part, run: Callable[[Pixels], Outputs]) -> list[Outputs]:
         return [run(pixels) for pixels in self.photos(part)]
 
+    @cached_property
+    def reference(self) -> list[Outputs]:
+        """The float model's answers on the validation photos."""
+        return self.answers("val", self.graph.run)
+
     def contract(self, validation: Sequence[Outputs], run: Callable[[Pixels], Outputs]) -> Contract:
         """With thresholds for the runtime `run`, whose answers `validation` are."""
         stressed = [run(stressed_in_turn(*photo)) for photo in enumerate(self.photos("val"))]
@@ -42,8 +49,9 @@ class Deployment:
             ),
             outputs=self.outputs,
             thresholds=fit_thresholds(validation, stressed, self.truth("val")),
+            kernel_framing=measure_framing(self.photos("train")),
         )
 
     def float_recogniser(self) -> Recogniser:
         run = self.graph.run
-        return Recogniser(self.contract(self.answers("val", run), run), run)
+        return Recogniser(self.contract(self.reference, run), run)

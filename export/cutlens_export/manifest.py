@@ -9,6 +9,7 @@ from cutlens_training.calibration import Calibration
 from cutlens_training.photos.framing import Fit
 from cutlens_training.records import Record
 from cutlens_training.tasks import MAX_LABELS, Label, Task
+from cutlens_training.trays.kernel_framing import KernelFraming
 
 BUNDLE_FORMAT: Final = 1
 PROBABILITIES, HEAT_MAP = "probabilities", "heat_map"
@@ -90,6 +91,7 @@ class Contract(Record):
     input: InputContract
     outputs: tuple[Output, ...]
     thresholds: tuple[Threshold, ...]
+    kernel_framing: KernelFraming | None = None
 
     @model_validator(mode="after")
     def _outputs_fit(self) -> Self:

@@ -10,11 +10,12 @@ from cutlens_export.manifest import PROBABILITIES, Contract, Refusal, Threshold
 
 # Each of a graph's outputs for one photo, flattened.
 Outputs = dict[str, NDArray[np.float32]]
+Outcome = Literal["recognised"] | Refusal
 
 
 @dataclass(frozen=True)
 class Verdict:
-    outcome: Literal["recognised"] | Refusal
+    outcome: Outcome
     reason: str | None
     label: str | None
     confidence: float

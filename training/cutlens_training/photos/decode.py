@@ -1,11 +1,13 @@
 """Decoding a photo file: upright, eight bits a channel, and no larger than it need be."""
 
 import io
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pillow_heif
@@ -39,7 +41,7 @@ Box = tuple[float, float, float, float]
 
 
 class UnreadablePhotoError(InputError):
-    def __init__(self, path: Path, cause: str) -> None:
+    def __init__(self, path: Path | str, cause: str) -> None:
         super().__init__(f"{path}: {cause}")
         self.cause = cause
 
@@ -73,10 +75,36 @@ def reduction_for(size: tuple[int, int], min_side: int) -> int:
 
 
 def decode_photo(path: Path, min_side: int = DECODE_MIN_SIDE) -> Photo:
+    with _explaining_failure(path):
+        if path.exists() and not path.is_file():
+            raise UnreadablePhotoError(path, "is not an ordinary file")
+        with path.open("rb") as file:
+            return decode_stream(file, path, min_side)
+
+
+def decode_stream(file: BinaryIO, name: Path | str, min_side: int) -> Photo:
+    with _explaining_failure(name):
+        size = file.seek(0, io.SEEK_END)
+        if size == 0:
+            raise UnreadablePhotoError(name, "is empty")
+        if size > MAX_FILE_BYTES:
+            raise UnreadablePhotoError(name, f"is over the limit of {MAX_FILE_BYTES // 10**6} MB")
+        with Image.open(file, formats=_FORMATS) as image:
+            return _decode(name, image, min_side, is_jpeg=image.format in ("JPEG", "MPO"))
+
+
+def photo_from_image(image: Image.Image, name: str, min_side: int) -> Photo:
+    """Leaves `image` as it is, which a JPEG's reduced decoding would not."""
+    with _explaining_failure(name):
+        if 0 in image.size:
+            raise UnreadablePhotoError(name, "is empty")
+        return _decode(name, image, min_side, is_jpeg=False)
+
+
+@contextmanager
+def _explaining_failure(path: Path | str) -> Iterator[None]:
     try:
-        _check_file(path)
-        with Image.open(path, formats=_FORMATS) as image:
-            return _decode(path, image, min_side)
+        yield
     except UnreadablePhotoError:
         raise
     except Image.DecompressionBombError as error:
@@ -88,22 +116,11 @@ def decode_photo(path: Path, min_side: int = DECODE_MIN_SIDE) -> Photo:
         raise UnreadablePhotoError(path, " ".join(cause.split())) from error
 
 
-def _check_file(path: Path) -> None:
-    size = path.stat().st_size
-    if not path.is_file():
-        raise UnreadablePhotoError(path, "is not an ordinary file")
-    if size == 0:
-        raise UnreadablePhotoError(path, "is empty")
-    if size > MAX_FILE_BYTES:
-        raise UnreadablePhotoError(path, f"is over the limit of {MAX_FILE_BYTES // 10**6} MB")
-
-
-def _too_large(path: Path, limit: int) -> UnreadablePhotoError:
+def _too_large(path: Path | str, limit: int) -> UnreadablePhotoError:
     return UnreadablePhotoError(path, f"is too large: the limit is {limit // 10**6} megapixels")
 
 
-def _decode(path: Path, opened: Image.Image, min_side: int) -> Photo:
-    is_jpeg = opened.format in ("JPEG", "MPO")
+def _decode(path: Path | str, opened: Image.Image, min_side: int, *, is_jpeg: bool) -> Photo:
     limit = MAX_JPEG_PIXELS if is_jpeg else MAX_OTHER_PIXELS
     if opened.width * opened.height > limit:
         raise _too_large(path, limit)

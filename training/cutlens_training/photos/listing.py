@@ -1,8 +1,10 @@
 """Finding the photo files in folders."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+from cutlens_training.errors import InputError
 
 PHOTO_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".heic", ".heif", ".hif", ".avif"}
@@ -41,6 +43,19 @@ def visible_files(folder: Path, _above: frozenset[Path] = frozenset()) -> Iterat
 
 def photos_below(folder: Path) -> Iterator[Path]:
     return filter(is_photo_name, visible_files(folder))
+
+
+def photos_named(paths: Iterable[Path]) -> list[Path]:
+    """A folder without photos stands for itself, for `require_photo` to refuse in its turn.
+
+    A list, so that pictures saved into a folder being read are not taken for photos.
+    """
+    return [each for p in paths for each in (p.is_dir() and list(photos_below(p))) or [p]]
+
+
+def require_photo(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"{path}: holds no photos")
 
 
 def _natural_order(path: Path) -> tuple[str, str]:

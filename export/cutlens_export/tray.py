@@ -1,0 +1,129 @@
+"""A verdict on each kernel of a tray, and what they add up to."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaincinv
+
+from cutlens_export.recogniser import Recogniser
+from cutlens_export.sample import commonest_refusal, mean_probabilities
+from cutlens_export.verdict import Outcome, Verdict
+from cutlens_training.photos.decode import Photo
+from cutlens_training.trays.cutouts import cut_cell, cut_out, plain_framing, usual_side
+from cutlens_training.trays.finding import Kernel, Tray
+
+AT_EDGE = "cut off by the edge"
+_SCALES_TRIED = (1, 0.85, 1.18, 0.7, 1.4)
+_KERNELS_TRIED = 9
+
+
+@dataclass(frozen=True)
+class KernelVerdict(Verdict):
+    box: tuple[float, float, float, float]  # Left, top, right, bottom, as shares of the photo.
+
+
+@dataclass(frozen=True)
+class UnsoundShare:
+    """By count. The standards grade by mass, which a photo can't give."""
+
+    sound_label: str
+    kernels: int
+    share: float | None  # Of the recognised kernels.
+    interval: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class TrayVerdict(Verdict):
+    count: int
+    counts: dict[str, int]
+    unanswered: int
+    unsound: UnsoundShare | None
+    kernels: list[KernelVerdict]
+
+
+def kernel_photos(tray: Tray, recogniser: Recogniser | None) -> list[Photo]:
+    """Each kernel alone, framed like the recogniser's training kernels if there is one."""
+    framing = recogniser and recogniser.contract.kernel_framing
+    if not tray.kernels:
+        return []
+    if recogniser and not framing and tray.kernels[0].cell:
+        return [cut_cell(tray.photo, kernel) for kernel in tray.kernels]
+    usual = usual_side(tray)
+    if recogniser and framing and framing.one_scale:
+        # The tray has no scale, and may hold only a small or a large sort. The model knows best.
+        tried = tray.kernels[:: -(-len(tray.kernels) // _KERNELS_TRIED)]
+
+        def strangeness(side: float) -> float:
+            photos = (cut_out(tray.photo, kernel, framing, side) for kernel in tried)
+            return float(
+                np.median([recogniser.run(recogniser.frame(p))["distance"] for p in photos])
+            )
+
+        usual = min((usual * scale for scale in _SCALES_TRIED), key=strangeness)
+    return [cut_out(tray.photo, k, framing or plain_framing(tray), usual) for k in tray.kernels]
+
+
+def judge_tray(recogniser: Recogniser, tray: Tray, sound: str | None) -> TrayVerdict:
+    """The tray as a whole is recognised as the label that most of its whole kernels have."""
+    kernels = [
+        _placed(recogniser.judge(recogniser.frame(photo)), kernel, tray)
+        for kernel, photo in zip(tray.kernels, kernel_photos(tray, recogniser), strict=True)
+    ]
+    whole = [kernel for kernel in kernels if kernel.reason != AT_EDGE]
+    found = Counter(kernel.label for kernel in kernels)
+    counts = {label.name: found[label.name] for label in recogniser.contract.labels}
+    top = max(counts, key=counts.__getitem__)
+    label = top if counts[top] > len(whole) / 2 else None
+    outcome: Outcome
+    reason: str | None
+    if label:
+        outcome, reason = "recognised", None
+    elif not kernels:
+        outcome, reason = "retake", "no kernels found"
+    elif sum(counts.values()) > len(whole) / 2:
+        outcome, reason = "unsure", "mixed kernels"
+    else:
+        outcome, reason = commonest_refusal(whole or kernels)
+    probabilities = mean_probabilities(whole or kernels) if kernels else dict.fromkeys(counts, 0.0)
+    return TrayVerdict(
+        outcome=outcome,
+        reason=reason,
+        label=label,
+        confidence=max(probabilities.values()),
+        probabilities=probabilities,
+        count=len(kernels),
+        counts=counts,
+        unanswered=found[None],
+        unsound=unsound_share(whole, sound) if sound and whole else None,
+        kernels=kernels,
+    )
+
+
+def unsound_share(kernels: Sequence[Verdict], sound: str) -> UnsoundShare:
+    """Clopper and Pearson's 95% interval, wide enough for the unanswered to go either way.
+
+    Odd kernels are refused more often than sound ones, so leaving them out would flatter a lot.
+    """
+    total, unanswered = len(kernels), sum(kernel.label is None for kernel in kernels)
+    least = sum(kernel.label not in (None, sound) for kernel in kernels)
+    most = least + unanswered
+    return UnsoundShare(
+        sound_label=sound,
+        kernels=least,
+        share=least / (total - unanswered) if total > unanswered else None,
+        interval=(
+            float(betaincinv(least, total - least + 1, 0.025)) if least else 0.0,
+            float(betaincinv(most + 1, total - most, 0.975)) if most < total else 1.0,
+        ),
+    )
+
+
+def _placed(verdict: Verdict, kernel: Kernel, tray: Tray) -> KernelVerdict:
+    if kernel.at_edge:
+        # It would pass for a broken one.
+        verdict = dataclasses.replace(verdict, outcome="retake", reason=AT_EDGE, label=None)
+    left, top, right, bottom = np.divide(kernel.box, 2 * tray.photo.size).round(5).tolist()
+    return KernelVerdict(**vars(verdict), box=(left, top, right, bottom))

@@ -1,0 +1,135 @@
+import random
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageOps
+
+from cutlens_benchmarks.generated_trays import generate_tray, lift_kernel
+from cutlens_training.errors import InputError
+from cutlens_training.photos.decode import Photo, decode_photo
+from cutlens_training.photos.framing import frame
+from cutlens_training.trays import finding
+from cutlens_training.trays.cutouts import cut_out, usual_side
+from cutlens_training.trays.finding import TRAY_MIN_SIDE, find_kernels
+from cutlens_training.trays.grid import Grid, parse_grid
+from cutlens_training.trays.kernel_framing import KernelFraming, measure_framing
+from helpers import SHARED_PHOTOS, needs_shared_photos, scene
+from kernels import MOULDY, drawn_kernels, laid_out
+
+
+def kernels_in(image, grid=None):
+    return find_kernels(Photo(image), "tray", grid).kernels
+
+
+@pytest.mark.parametrize("colour", [(15, 15, 15), (235, 235, 235), (20, 160, 40), (40, 70, 160)])
+def test_each_kernel_is_found_once_beside_a_ruler(colour):
+    tray = generate_tray(drawn_kernels(34) + drawn_kernels(6, colour=MOULDY), colour, sum(colour))
+    centres = np.array([np.reshape(k.box, (2, 2)).mean(0) for k in kernels_in(tray.image)])
+    distances = np.linalg.norm(centres[:, None] - tray.centres, axis=2)
+    assert tray.touching > 5
+    assert sorted(distances.argmin(1)) == list(range(40))
+    assert distances.min(1).max() < 8
+
+
+def test_kernels_pressed_side_by_side_are_divided():
+    [long] = drawn_kernels(1, length=110)
+    places = [(50, 50), (50, 50 + long.height - 6), (300, 50), (300, 200), (50, 300)]
+    assert len(kernels_in(laid_out(places, kernels=[long] * 5))) == 5
+
+
+def test_a_kernel_that_touches_a_strip_counts_and_the_strip_does_not():
+    tray = laid_out([(98, 100), (300, 100), (300, 300), (450, 200)])
+    ImageDraw.Draw(tray).rectangle((60, 0, 100, 480), "white")
+    assert len(kernels_in(tray)) == 4
+
+
+@pytest.mark.parametrize("strip", [False, True])
+def test_an_empty_tray_has_no_kernels(strip):
+    tray = generate_tray([Image.new("RGBA", (200, 200))], (90, 90, 90), 0, ruler=strip).image
+    assert kernels_in(tray) == []
+
+
+def test_kernels_are_found_on_a_dish_on_a_table():
+    table = Image.new("RGB", (900, 700), (190, 190, 200))
+    table.paste(laid_out([(60 + 100 * i, 60 + 70 * i) for i in range(5)]), (130, 110))
+    assert len(kernels_in(table)) == 5
+
+
+def test_a_kernel_that_the_edge_cuts_is_marked():
+    found = kernels_in(laid_out([(-25, 50), (200, 200), (400, 300), (1, 400)]))
+    assert [kernel.at_edge for kernel in found] == [True, False, False, False]
+
+
+def test_a_grid_gives_one_kernel_for_each_full_pit_and_none_outside_it():
+    places = [(180 + 120 * column, 60 + 160 * row) for row in range(3) for column in range(4)]
+    del places[5]
+    found = kernels_in(laid_out([*places, (20, 20)]), Grid(3, 4, (0.25, 0, 1, 1)))
+    assert [(k.cell[0] + 20, k.cell[1] + 60) for k in found] == places
+
+
+@pytest.mark.parametrize("text", ["10x12", " 10 X 12 ", "10×12", "10*12", "\uff11\uff10\uff5812"])
+def test_a_grid_is_read_as_people_type_it(text):
+    assert parse_grid(text, "0.1， 0 ,.9;1") == Grid(10, 12, (0.1, 0, 0.9, 1))
+
+
+@pytest.mark.parametrize(
+    ("cells", "box"),
+    [
+        ("10", ""),
+        ("0x5", ""),
+        ("99x99", ""),
+        ("2x2", "0,0,1"),
+        ("2x2", "0,0,nan,1"),
+        ("", "0,0,1,1"),
+    ],
+)
+def test_a_wrong_grid_is_refused(cells, box):
+    with pytest.raises(InputError, match=r"grid|box"):
+        parse_grid(cells, box)
+
+
+def test_too_many_kernels_are_refused(monkeypatch):
+    monkeypatch.setattr(finding, "MAX_KERNELS", 2)
+    with pytest.raises(InputError, match="tray: shows over 2 kernels"):
+        kernels_in(laid_out([(50, 50), (200, 200), (400, 300)]))
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 900), (20, 20)])
+def test_a_tiny_photo_has_no_kernels(size):
+    assert kernels_in(Image.new("RGB", size)) == []
+
+
+@pytest.mark.parametrize(("fill", "one_scale"), [(1, False), (0.8, False), (0.5, True)])
+def test_cutouts_have_the_framing_that_they_are_given(fill, one_scale):
+    kernels = [k for n in (44, 64, 84) for k in drawn_kernels(6, n, length=n)]
+    tray = find_kernels(Photo(generate_tray(kernels, (20, 160, 40), 0).image), "tray")
+    framing = KernelFraming(background=(0, 0, 60), fill=fill, one_scale=one_scale)
+    photos = [
+        frame(cut_out(tray.photo, k, framing, usual_side(tray)), 96, "pad") for k in tray.kernels
+    ]
+    measured = measure_framing(photos)
+    assert (measured.background, measured.one_scale) == ((0, 0, 60), one_scale)
+    assert measured.fill == pytest.approx(fill, abs=0.04)
+
+
+def test_photos_that_are_all_texture_have_no_kernel_framing():
+    assert measure_framing(np.asarray(scene(seed)) for seed in range(9)) is None
+
+
+# Counts model-labelled from the photos. The wheat's includes the kernels that the edge cuts.
+@needs_shared_photos
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [("lentils-20", 26), ("lentils-40", 23), ("lentils-60", 29), ("wheat-on-green", 101)],
+)
+def test_real_trays_as_they_are_and_small_and_mirrored(name, count):
+    photo = decode_photo(SHARED_PHOTOS / f"trays/{name}.jpg", TRAY_MIN_SIDE)
+    for image in (photo.image, ImageOps.mirror(photo.image.reduce(3))):
+        assert len(kernels_in(image)) == pytest.approx(count, rel=0.02)
+
+
+@needs_shared_photos
+def test_a_generated_tray_of_real_rice():
+    paths = random.Random(0).sample(sorted(SHARED_PHOTOS.glob("rice-varieties/train/*/*.jpg")), 50)
+    tray = generate_tray([lift_kernel(path).reduce(2) for path in paths], (15, 15, 15), 0)
+    assert len(kernels_in(tray.image)) == pytest.approx(50, rel=0.02)

@@ -1,0 +1,1 @@
+"""Cutting a photo of many kernels into photos of one."""
