@@ -1,17 +1,19 @@
 """Running a .pte in the ExecuTorch runtime."""
 
+import threading
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
 import torch
 from torch import Tensor
 
-from cutlens_export.manifest import Output
 from cutlens_export.quiet import quietly
 from cutlens_export.verdict import Outputs
 from cutlens_training.photos.framing import Pixels
 
 RUNTIME_VERSION = version("executorch").partition("+")[0]
+# A method has one arena for its tensors, and all methods share one pool of threads.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def load_forward(program: bytes, threads: int | None) -> Callable[[list[Tensor]], list[Tensor]]:
@@ -29,12 +31,11 @@ def load_forward(program: bytes, threads: int | None) -> Callable[[list[Tensor]]
 
 
 class ExecuTorchEngine:
-    def __init__(
-        self, program: bytes, outputs: Sequence[Output], threads: int | None = None
-    ) -> None:
-        self._names = [output.name for output in outputs]
+    def __init__(self, program: bytes, names: Sequence[str], threads: int | None = None) -> None:
+        self._names = names
         self._forward = load_forward(program, threads)
 
     def run(self, pixels: Pixels) -> Outputs:
-        tensors = self._forward([torch.from_numpy(pixels)[None].contiguous()])
-        return {name: t.numpy().ravel() for name, t in zip(self._names, tensors, strict=True)}
+        with _ONE_AT_A_TIME:
+            tensors = self._forward([torch.from_numpy(pixels)[None].contiguous()])
+            return {name: t.numpy().flatten() for name, t in zip(self._names, tensors, strict=True)}

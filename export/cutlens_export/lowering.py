@@ -13,13 +13,13 @@ from cutlens_training.errors import CheckFailedError
 _HEAVY = re.compile(r"conv|linear|mm$|matmul|pool|batch_norm|attention")
 
 
-def lower(graph: nn.Module, example: Tensor) -> bytes:
+def lower(graph: nn.Module, example: Tensor, constants: dict[str, str] | None = None) -> bytes:
     exported = torch.export.export(graph, (example,))
     exported.graph.eliminate_dead_code()
     program = to_edge_transform_and_lower(
-        exported, partitioner=[XnnpackPartitioner()]
+        exported, partitioner=[XnnpackPartitioner()], constant_methods=constants
     ).to_executorch()
-    plan = program.executorch_program.execution_plan[0]
+    plan = next(p for p in program.executorch_program.execution_plan if p.name == "forward")
     left = sorted({operator.name for operator in plan.operators if _HEAVY.search(operator.name)})
     if left or not plan.delegates:
         raise CheckFailedError(

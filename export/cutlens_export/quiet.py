@@ -5,7 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 
@@ -23,4 +23,5 @@ def quietly() -> Iterator[None]:
         stack.callback(os.dup2, original, 2)
         os.dup2(sink.fileno(), 2)
         stack.enter_context(redirect_stdout(sink))
+        stack.enter_context(redirect_stderr(sink))
         yield

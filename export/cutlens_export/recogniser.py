@@ -1,6 +1,6 @@
 """From a photo to a verdict, with a bundle or with a run's float model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from cutlens_export.verdict import Outputs, Verdict, decide
 from cutlens_training.errors import InputError
 from cutlens_training.photos.decode import Photo, decode_photo
 from cutlens_training.photos.framing import Pixels, frame
+from cutlens_training.tasks import name_key
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def load_bundle(path: Path, threads: int | None = None) -> Recogniser:
         )
     pixels = np.frombuffer(bundle.probe, np.uint8).reshape(manifest.input.size, -1, 3).copy()
     try:
-        engine = ExecuTorchEngine(bundle.model, manifest.outputs, threads)
+        engine = ExecuTorchEngine(bundle.model, [each.name for each in manifest.outputs], threads)
         with quietly():
             wrong = probe_failure(manifest.probe, pixels, engine.run)
     except (RuntimeError, ValueError, KeyError) as error:
@@ -54,6 +55,18 @@ def load_bundle(path: Path, threads: int | None = None) -> Recogniser:
     if wrong:
         raise InputError(f"{path}: fails its self-test: the probe gives the wrong '{wrong}'")
     return Recogniser(manifest, engine.run)
+
+
+def load_each_task(bundles: Sequence[Path]) -> list[Recogniser]:
+    """For places where a user chooses a model by its task."""
+    recognisers = [load_bundle(bundle) for bundle in bundles]
+    by_task: dict[str, Path] = {}
+    for bundle, recogniser in zip(bundles, recognisers, strict=True):
+        task = recogniser.contract.task.name
+        if earlier := by_task.get(name_key(task)):
+            raise InputError(f"{earlier} and {bundle} are both for '{task}'; give one of them")
+        by_task[name_key(task)] = bundle
+    return recognisers
 
 
 def _release(version: str) -> list[int]:

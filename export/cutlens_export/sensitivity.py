@@ -23,6 +23,7 @@ class Layer:
     noise: float  # The variance that rounding it adds to the logits, relative to their own.
     weights: int
     multiplications: int
+    weight_name: str | None = None
 
 
 def is_in_backbone(node: Node) -> bool:
@@ -45,8 +46,9 @@ def measure_layers(graph: DeployedGraph, photos: Tensor) -> list[Layer]:
             error = _centred_logits(_RoundingOneLayer(module, node).run(photos)) - exact
             noise = error.square().mean() / exact.square().mean().clamp(min=1e-12)
             weights = node.all_input_nodes[1].meta["val"].numel() if is_convolution(node) else 0
+            weight_name = str(node.all_input_nodes[1].target) if weights else None
             places = node.meta["val"].shape[2:].numel()
-            layers.append(Layer(node.name, noise.item(), weights, weights * places))
+            layers.append(Layer(node.name, noise.item(), weights, weights * places, weight_name))
     return layers
 
 

@@ -22,7 +22,7 @@ from cutlens_training.errors import CheckFailedError, InputError
 def ruinous_int8(monkeypatch):
     def swap_labels(graph, *_):
         ruined = copy.deepcopy(graph)
-        ruined.head.logits.weight.data = ruined.head.logits.weight.data.roll(1, 0)
+        ruined.place_by_place.weight.data = ruined.place_by_place.weight.data.roll(1, 0)
         return ruined
 
     monkeypatch.setattr(quantize, "quantize", swap_labels)

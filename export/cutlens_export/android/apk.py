@@ -12,20 +12,7 @@ from cutlens_export.android.resources import link_resources
 from cutlens_export.android.runtime import AndroidRuntime
 from cutlens_export.android.signing import SigningKey
 from cutlens_export.android.tools import run_tool
-from cutlens_export.recogniser import load_bundle
-from cutlens_training.errors import InputError
 from cutlens_training.files import replacing, require_replaceable
-
-
-def check_bundles(bundles: Sequence[Path]) -> None:
-    by_task: dict[str, Path] = {}
-    for bundle in bundles:
-        task = load_bundle(bundle).contract.task.name
-        if task in by_task:
-            raise InputError(
-                f"{by_task[task]} and {bundle} are both for '{task}'; give one of them"
-            )
-        by_task[task] = bundle
 
 
 def build_apk(
