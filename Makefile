@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install android-tools demo test lint apk
+.PHONY: install android-tools browser demo test lint apk
 
 install: .venv/installed
 
@@ -13,10 +13,13 @@ install: .venv/installed
 android-tools:
 	bash .ci/android-tools
 
+browser:
+	command -v chromium || command -v google-chrome || bash .ci/apt-install chromium
+
 demo: install
 	$(BIN)/cutlens demo
 
-test: install android-tools
+test: install android-tools browser
 	$(BIN)/python -m pytest
 
 lint: install android-tools

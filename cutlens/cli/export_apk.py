@@ -3,15 +3,16 @@
 from argparse import Namespace
 
 from cutlens.cli.output import say
-from cutlens_export.android.apk import build_apk, check_bundles
+from cutlens_export.android.apk import build_apk
 from cutlens_export.android.runtime import find_runtime
 from cutlens_export.android.signing import signing_key
 from cutlens_export.android.tools import require_tools
+from cutlens_export.recogniser import load_each_task
 from cutlens_training.progress import note
 
 
 def run(arguments: Namespace) -> int:
-    check_bundles(arguments.bundles)
+    load_each_task(arguments.bundles)
     require_tools()
     runtime = find_runtime(arguments.runtime, may_be_missing=arguments.allow_missing_runtime)
     key, out = signing_key(arguments.keystore, arguments.key_alias), arguments.out

@@ -1,18 +1,17 @@
 """`cutlens export mobile`"""
 
 from argparse import Namespace
-from pathlib import Path
 
+import cutlens
 from cutlens.cli.output import accuracy_text, mark_practice, say, suggest
-from cutlens_export.bundle import SUFFIX
-from cutlens_export.mobile import export_mobile
-from cutlens_training.runs import choose_run
+from cutlens_export.bundle import read_bundle
 
 
 def run(arguments: Namespace) -> int:
-    trained = choose_run(arguments.task, arguments.run)
-    out = arguments.out or Path(trained.settings.task.name + SUFFIX)
-    manifest = export_mobile(trained, out, arguments.precision)
+    out = cutlens.export_mobile(
+        arguments.task, run=arguments.run, out=arguments.out, precision=arguments.precision
+    )
+    manifest = read_bundle(out).manifest
     agreement = manifest.agreement
     mark_practice(manifest.practice)
     say(f"Bundle: {out} ({out.stat().st_size / 1e6:.1f} MB, {manifest.precision})")

@@ -9,6 +9,14 @@ from typing import TypeAlias
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
 
 _TASK_HELP = "a built-in task, a name of your own, or a task's TOML file"
+# Each export's summary, and its precisions besides `auto`.
+_EXPORTS = {
+    "mobile": ("write a checked .cutlens bundle", ["int8", "fp32"]),
+    "torchscript": ("write a checked .pt, and a .ptl for the lite interpreter", ["fp32"]),
+    "executorch": ("write a checked, bare .pte", ["int8", "fp32"]),
+    "onnx": ("write a checked .onnx", ["int8", "fp32"]),
+    "coreml": ("write a Core ML .mlpackage, which is run only on macOS", ["int8", "fp16"]),
+}
 _RUNTIME_HELP = "ExecuTorch's Android library; default: fetched with Maven"
 
 
@@ -27,10 +35,12 @@ def build_parser() -> ArgumentParser:
     _add_audit(commands)
     _add_train(commands)
     formats = _family(commands, "export", "make a file to deploy", "FORMAT")
-    _add_mobile(formats)
+    _add_exports(formats)
     _add_apk(formats)
     _add_predict(commands)
+    _add_crops(commands)
     _add_evaluate(commands)
+    _add_serve(commands)
     _add_bench(_family(commands, "bench", "time a bundle from photo to verdict", "WHERE"))
     return parser
 
@@ -47,6 +57,14 @@ def _add_train(commands: Commands) -> None:
     train.add_argument("photos", type=Path, metavar="PHOTOS")
     train.add_argument("--task", required=True, metavar="NAME", help=_TASK_HELP)
     train.add_argument("--model", metavar="NAME", help="such as phone; default: the task's")
+    train.add_argument(
+        "--set",
+        type=_setting,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="one of the model's own settings, such as attention=first",
+    )
     train.add_argument("--epochs", type=_whole(1, 10_000), metavar="N", help="default: the model's")
     train.add_argument("--seed", type=_whole(0, 2**32 - 1), metavar="N", help="default: 0")
     train.add_argument("--fit", choices=["crop", "pad"], help="pad when the whole shape matters")
@@ -60,17 +78,22 @@ def _add_train(commands: Commands) -> None:
     teacher.add_argument("--no-teacher", action="store_true", help="learn from the labels alone")
 
 
-def _add_mobile(formats: Commands) -> None:
-    mobile = _command(formats, "mobile", "write a checked .cutlens bundle", "export_mobile")
-    mobile.add_argument("--task", metavar="NAME", help="take this task's newest finished run")
-    mobile.add_argument("--run", type=Path, metavar="RUN", help="take this run")
-    mobile.add_argument("--out", type=Path, metavar="FILE", help="default: NAME.cutlens")
-    mobile.add_argument(
-        "--precision",
-        choices=["auto", "int8", "fp32"],
-        default="auto",
-        help="auto (the default) takes int8 if it passes the checks",
-    )
+def _add_exports(formats: Commands) -> None:
+    for name, (summary, precisions) in _EXPORTS.items():
+        module = "export_mobile" if name == "mobile" else "export_format"
+        export = _command(formats, name, summary, module)
+        export.set_defaults(format=name)
+        export.add_argument("--task", metavar="NAME", help="take this task's newest finished run")
+        export.add_argument("--run", type=Path, metavar="RUN", help="take this run")
+        export.add_argument(
+            "--out", type=Path, metavar="PATH", help="default: named after the task"
+        )
+        export.add_argument(
+            "--precision",
+            choices=["auto", *precisions],
+            default="auto",
+            help="auto (the default) takes the smallest that passes the checks",
+        )
 
 
 def _add_apk(formats: Commands) -> None:
@@ -97,9 +120,42 @@ def _add_predict(commands: Commands) -> None:
         "--expect", metavar="LABEL", help="exit 1 unless all are recognised as this"
     )
     predict.add_argument(
-        "--explain", type=Path, metavar="DIR", help="save a heat map of each photo"
+        "--explain", type=Path, metavar="DIR", help="save each heat map, or each marked tray"
     )
+    kind = predict.add_mutually_exclusive_group()
+    kind.add_argument("--sample", action="store_true", help="one joint verdict for all the photos")
+    kind.add_argument("--tray", action="store_true", help="find and judge each kernel")
+    _add_grid(predict)
+    predict.add_argument("--sound", metavar="LABEL", help="a tray's label that is not a defect")
+    predict.add_argument("--csv", type=Path, metavar="FILE", help="also write a spreadsheet")
     _add_json(predict)
+
+
+def _add_crops(commands: Commands) -> None:
+    crops = _command(commands, "crops", "write out each kernel of tray photos, for labelling")
+    crops.add_argument("photos", type=Path, nargs="+", metavar="PHOTO_OR_FOLDER")
+    crops.add_argument("--out", type=Path, default=Path("crops"), metavar="DIR")
+    crops.add_argument(
+        "--like", type=Path, metavar="BUNDLE", help="frame them like this model's training kernels"
+    )
+    _add_grid(crops)
+
+
+def _add_grid(parser: ArgumentParser) -> None:
+    parser.add_argument("--grid", metavar="ROWSxCOLUMNS", help="a tray with a pit for each kernel")
+    parser.add_argument(
+        "--grid-box", metavar="L,T,R,B", help="where the grid lies, as shares; default: 0,0,1,1"
+    )
+
+
+def _add_serve(commands: Commands) -> None:
+    serve = _command(commands, "serve", "run the upload page on this computer")
+    serve.add_argument("bundles", type=Path, nargs="+", metavar="BUNDLE")
+    serve.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, this computer only")
+    serve.add_argument("--port", type=_whole(0, 65_535), default=8000, help="default: 8000")
+    serve.add_argument(
+        "--max-upload-mb", type=_whole(1, 2000), default=100, metavar="MB", help="default: 100"
+    )
 
 
 def _add_evaluate(commands: Commands) -> None:
@@ -170,6 +226,13 @@ def _whole(lowest: int, highest: int) -> Callable[[str], int]:
         return int(text)
 
     return number
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError("must be NAME=VALUE")
+    return name, value
 
 
 def _milliseconds(text: str) -> float:

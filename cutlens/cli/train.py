@@ -2,14 +2,20 @@
 
 from argparse import Namespace
 
+import cutlens
 from cutlens.cli.output import accuracy_text, say, suggest
+from cutlens_training.progress import is_leading_process
 from cutlens_training.runs import Run
-from cutlens_training.train import Options, resume_run, start_run
 
 
 def run(arguments: Namespace) -> int:
-    options = Options(
+    trained = cutlens.train(
+        arguments.photos,
+        arguments.task,
+        out=arguments.out,
+        resume=arguments.resume,
         model=arguments.model,
+        settings=dict(arguments.set),
         epochs=arguments.epochs,
         seed=arguments.seed,
         fit=arguments.fit,
@@ -18,8 +24,8 @@ def run(arguments: Namespace) -> int:
         teacher_weights=arguments.teacher_weights,
         no_teacher=arguments.no_teacher,
     )
-    train = resume_run if arguments.resume else start_run
-    trained = train(arguments.photos, arguments.task, options, arguments.out)
+    if not is_leading_process():
+        return 0
     show_run(trained)
     where = ("--run", trained.path) if arguments.out else ()
     suggest("export", "mobile", "--task", trained.settings.task.name, *where)

@@ -1,0 +1,111 @@
+"""`cutlens.load`"""
+
+import io
+from collections.abc import Callable, Iterable
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import numpy as np
+from PIL import Image
+
+from cutlens.api import PathName
+from cutlens_export.pictures import heat_picture, tray_picture
+from cutlens_export.recogniser import Recogniser, load_bundle
+from cutlens_export.sample import SampleVerdict, judge_sample
+from cutlens_export.verdict import Verdict, decide
+from cutlens_training.errors import InputError
+from cutlens_training.photos.decode import Photo, decode_photo, decode_stream, photo_from_image
+from cutlens_training.photos.framing import Pixels
+from cutlens_training.trays.grid import Grid
+
+if TYPE_CHECKING:
+    from cutlens_export.tray import TrayVerdict
+
+PhotoSource = PathName | Image.Image | Pixels | bytes | BinaryIO
+
+
+def load(bundle: PathName, *, threads: int | None = None) -> "Model":
+    """Opens a .cutlens bundle, and has it pass its self-test. `threads` is for the process."""
+    return Model(load_bundle(Path(bundle), threads))
+
+
+class Model:
+    """Threads may share one. A photo is a path, PIL image, uint8 RGB array, file or its bytes."""
+
+    def __init__(self, recogniser: Recogniser) -> None:
+        self._recogniser = recogniser
+        self.contract = recogniser.contract
+
+    @property
+    def labels(self) -> list[str]:
+        return [label.name for label in self.contract.labels]
+
+    def predict(self, photo: PhotoSource) -> Verdict:
+        return self._recogniser.judge(self._recogniser.frame(self._decode(photo)))
+
+    def predict_sample(self, photos: Iterable[PhotoSource]) -> SampleVerdict:
+        """One joint verdict for several photos of one sample."""
+        if isinstance(photos, str | bytes | PathLike) or not (
+            verdicts := [self.predict(photo) for photo in photos]
+        ):
+            raise InputError("A sample is a list of one or more photos")
+        return judge_sample(verdicts)
+
+    def predict_tray(
+        self, photo: PhotoSource, *, grid: Grid | None = None, sound: str | None = None
+    ) -> "TrayVerdict":
+        """Finds and judges each kernel. `sound` names the label that is not a defect."""
+        return self._judge_tray(photo, grid, sound)[0]
+
+    def explain(
+        self,
+        photo: PhotoSource,
+        *,
+        tray: bool = False,
+        grid: Grid | None = None,
+        sound: str | None = None,
+    ) -> tuple[Verdict, Callable[[], Image.Image]]:
+        """The verdict, and a function that draws its heat map, or the tray with its marks."""
+        if tray:
+            verdict, decoded = self._judge_tray(photo, grid, sound)
+            return verdict, partial(tray_picture, decoded, verdict)
+        decoded = self._decode(photo)
+        outputs = self._recogniser.run(self._recogniser.frame(decoded))
+        draw = partial(heat_picture, self.contract, decoded, outputs)
+        return decide(self.contract, outputs), draw
+
+    def _judge_tray(
+        self, photo: PhotoSource, grid: Grid | None, sound: str | None
+    ) -> tuple["TrayVerdict", Photo]:
+        # Only trays wait for scikit-image to load.
+        from cutlens_export.tray import judge_tray
+        from cutlens_training.trays.finding import TRAY_MIN_SIDE, find_kernels
+
+        task = self.contract.as_task()
+        sound = task.label_named(sound, "sound") or task.sound_label
+        tray = find_kernels(self._decode(photo, TRAY_MIN_SIDE), _name_of(photo), grid)
+        return judge_tray(self._recogniser, tray, sound), tray.photo
+
+    def _decode(self, photo: PhotoSource, min_side: int | None = None) -> Photo:
+        side, name = min_side or self.contract.input.decode_min_side, _name_of(photo)
+        if isinstance(photo, str | PathLike):
+            return decode_photo(Path(photo), side)
+        if isinstance(photo, np.ndarray):
+            if photo.dtype != np.uint8 or photo.ndim != 3 or photo.shape[2] != 3:
+                raise InputError(
+                    f"An array must be uint8 RGB of shape (height, width, 3), "
+                    f"not {photo.dtype} of shape {photo.shape}"
+                )
+            photo = Image.fromarray(photo)
+        if isinstance(photo, Image.Image):
+            return photo_from_image(photo, name, side)
+        if not (isinstance(photo, bytes) or hasattr(photo, "read")):
+            raise InputError(f"A photo is a path, image, array or file, not {type(photo).__name__}")
+        return decode_stream(io.BytesIO(photo) if isinstance(photo, bytes) else photo, name, side)
+
+
+def _name_of(photo: PhotoSource) -> str:
+    name = photo if isinstance(photo, str | PathLike) else getattr(photo, "name", None)
+    return str(name) if isinstance(name, str | PathLike) else "the photo"

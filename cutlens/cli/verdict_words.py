@@ -1,0 +1,46 @@
+"""The results of `predict`, for people."""
+
+from cutlens.results import Fields
+from cutlens_training.text import percent
+
+_ADVICE = {
+    "unsure": "try another angle, or check it by hand",
+    "unfamiliar": "this is not like the photos the model was trained on",
+    "retake": "take the photo again",
+}
+
+
+def in_words(fields: Fields) -> str:
+    if "photos" in fields:
+        each = [in_words(photo) for photo in fields["photos"]]
+        return "\n".join([*each, f"Sample of {len(each)} photos: {_verdict(fields)}"])
+    picture = fields.get("heat_map") or fields.get("marked")
+    saved = f" -> {picture}" if picture else ""
+    if fields.get("count"):
+        return "\n  ".join([f"{fields['photo']}: {fields['count']} kernels{saved}", *_tray(fields)])
+    return f"{fields['photo']}: {_verdict(fields)}{saved}"
+
+
+def _verdict(fields: Fields) -> str:
+    outcome = fields["outcome"]
+    if outcome == "error":
+        return outcome
+    if outcome == "recognised":
+        return f"{fields['label']} ({fields['confidence']:.0%})"
+    reason = f" ({fields['reason']})" if fields["reason"] else ""
+    return f"{outcome}{reason}: {_ADVICE[outcome]}"
+
+
+def _tray(fields: Fields) -> list[str]:
+    counts = enumerate(fields["counts"].items(), 1)
+    lines = [f"{number} {label}: {count}" for number, (label, count) in counts]
+    lines.append(f"? no answer: {fields['unanswered']}")
+    if unsound := fields["unsound"]:
+        low, high = map(percent, unsound["interval"])
+        lines.append(
+            f"Unsound, by count and not by mass: {percent(unsound['share'])} of those answered "
+            f"(95% interval for all: {low} to {high})"
+        )
+    elif fields["unanswered"] < fields["count"]:
+        lines.append("For the unsound share, name the sound label with --sound")
+    return lines

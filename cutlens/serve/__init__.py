@@ -1,0 +1,1 @@
+"""The upload page, and the JSON endpoint behind it."""

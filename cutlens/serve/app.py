@@ -1,0 +1,80 @@
+"""The routes. docs/serve.md describes them."""
+
+import mimetypes
+from collections.abc import Sequence
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import python_multipart  # noqa: F401  (FastAPI needs it for forms, and its absence should be told now)
+from anyio import CapacityLimiter, to_thread
+from fastapi import FastAPI, Form, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+
+from cutlens.api.model import Model
+from cutlens.results import Fields
+from cutlens.serve.answering import MAX_PHOTOS, Question, answer
+from cutlens.serve.guards import guard
+from cutlens_export.pictures import label_colour
+from cutlens_training.errors import InputError
+from cutlens_training.tasks import name_key
+
+# Each may hold a decoded photo. Further clients wait their turn.
+_AT_ONCE = 2
+
+
+def create_app(models: Sequence[Model], *, max_megabytes: int, is_local: bool) -> FastAPI:
+    # The interactive docs would load their scripts from another site.
+    app = FastAPI(title="Cutlens", version=version("cutlens"), docs_url=None, redoc_url=None)
+    by_task = {name_key(model.contract.task.name): model for model in models}
+    workers, max_bytes = CapacityLimiter(_AT_ONCE), max_megabytes * 10**6
+
+    @app.get("/api/models")
+    def list_models() -> Fields:
+        return {
+            "models": [_describe(model) for model in models],
+            "max_upload_bytes": max_bytes,
+            "max_photos": MAX_PHOTOS,
+        }
+
+    @app.post("/api/predict")
+    async def predict(question: Annotated[Question, Form()]) -> Fields:
+        model = by_task.get(name_key(question.task)) if question.task else models[0]
+        if model is None or (not question.task and len(models) > 1):
+            names = ", ".join(each.contract.task.name for each in models)
+            raise InputError(f"task: choose from {names}")
+        return await to_thread.run_sync(answer, model, question, limiter=workers)
+
+    @app.exception_handler(InputError)
+    def bad_input(_: Request, error: InputError) -> JSONResponse:
+        return JSONResponse({"detail": str(error)}, 400)
+
+    @app.exception_handler(RequestValidationError)
+    def bad_form(_: Request, error: RequestValidationError) -> JSONResponse:
+        first = error.errors()[0]
+        where = ": ".join(map(str, first["loc"][1:2]))
+        return JSONResponse({"detail": f"{where or 'the form'}: {first['msg']}"}, 400)
+
+    # Windows may have .js registered as plain text, which a browser refuses to run.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/", StaticFiles(directory=Path(__file__).parent / "page", html=True))
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=max_bytes)
+    app.middleware("http")(partial(guard, is_local=is_local))
+    return app
+
+
+def _describe(model: Model) -> Fields:
+    labels = enumerate(model.contract.labels)
+    return {
+        "task": model.contract.task.model_dump(),
+        "labels": [
+            label.model_dump(exclude={"spellings"}) | {"colour": label_colour(index)}
+            for index, label in labels
+        ],
+        "sound": model.contract.as_task().sound_label,
+        "practice": model.contract.practice,
+    }

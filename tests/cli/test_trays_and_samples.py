@@ -1,0 +1,128 @@
+import csv
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy.stats import binomtest
+
+import cutlens
+from cutlens_benchmarks.generated_trays import generate_tray
+from cutlens_export.tray import unsound_share
+from helpers import audit_of, groups_of, save, verdict
+from kernels import MOULDY, drawn_kernels, laid_out
+
+
+@pytest.fixture
+def tray(tmp_path):
+    kernels = drawn_kernels(30, 100) + drawn_kernels(10, 101, colour=MOULDY)
+    return save(generate_tray(kernels, (40, 70, 160), 100).image, tmp_path / "盘.png")
+
+
+def rows_of(path):
+    assert Path(path).read_bytes().startswith(b"\xef\xbb\xbf")
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_tray_of_another_colour_is_counted_by_label(cli, kernel_bundle, tray):
+    result = cli(
+        "predict", kernel_bundle, tray, "--tray", "--json", "--csv", "a.csv", "--explain", "m"
+    )
+    [found], [row] = result.json, rows_of("a.csv")
+    assert (result.status, found["count"], len(found["kernels"])) == (0, 40, 40)
+    assert 20 < found["counts"]["sound"] <= 30 and 5 < found["counts"]["mouldy"] <= 10
+    assert sum(found["counts"].values()) + found["unanswered"] == 40
+    low, high = found["unsound"]["interval"]
+    assert low < 0.25 < high < 0.7
+    assert (row["count"], row["count: mouldy"]) == ("40", str(found["counts"]["mouldy"]))
+    marked = np.asarray(Image.open(found["marked"]), int)
+    kernel = next(each for each in found["kernels"] if each["label"] == "mouldy")
+    _, top, right, bottom = np.array(kernel["box"]) * (2000, 1500, 2000, 1500)
+    on_the_box = marked[round((top + bottom) / 2), round(right) - 3 : round(right) + 1]
+    assert np.abs(on_the_box - (0x56, 0xB4, 0xE9)).max(1).min() < 50
+
+
+def test_a_trays_words_say_that_the_share_is_by_count(cli, kernel_bundle, tray):
+    result = cli("predict", kernel_bundle, tray, "--tray", "--expect", "mouldy")
+    assert result.status == 1
+    assert "40 kernels" in result.out and "by count and not by mass" in result.out
+
+
+def test_a_cut_kernel_gets_no_label_and_an_empty_tray_no_verdict(kernel_bundle):
+    model = cutlens.load(kernel_bundle)
+    cut = model.predict_tray(laid_out([(-25, 50), (200, 200), (400, 300)]))
+    assert (cut.count, cut.kernels[0].label, cut.kernels[0].reason) == (
+        3,
+        None,
+        "cut off by the edge",
+    )
+    empty = model.predict_tray(laid_out([]))
+    assert (empty.count, empty.outcome, empty.unsound) == (0, "retake", None)
+
+
+def test_the_interval_is_exact_and_covers_the_unanswered():
+    sound, unsound, refused = verdict(1, 0, 0), verdict(0, 1, 0), verdict(0.5, 0.5, 0)
+    share = unsound_share([sound] * 90 + [unsound] * 6 + [refused] * 4, "a")
+    expected = (binomtest(6, 100).proportion_ci().low, binomtest(10, 100).proportion_ci().high)
+    assert (share.share, share.interval) == (6 / 96, pytest.approx(expected))
+    assert unsound_share([refused], "a").interval == (0, 1)
+
+
+def test_sorted_crops_are_grouped_by_tray_and_never_overwritten(cli, tray, tmp_path):
+    other = save(laid_out([(-25, 50), (200, 200), (400, 300)]), tmp_path / "again/盘.png")
+    result = cli("crops", tray, other, "missing.jpg")
+    assert result.status == 2 and "2 kernels written; 1 at the edge" in result.out
+    for number, crop in enumerate(sorted(Path("crops").glob("*.png"))):
+        (folder := crop.parent / f"label {number % 2}").mkdir(exist_ok=True)
+        crop.rename(folder / crop.name)
+    audit = audit_of(Path("crops"))
+    assert audit.group_sources == ["groups.csv"]
+    assert all(len({name.split("/")[1][:5] for name in group}) == 1 for group in groups_of(audit))
+    assert "never overwritten" in cli("crops", tray).err
+
+
+def test_crops_like_a_bundle_get_the_verdicts_of_the_tray(cli, kernel_bundle, tray):
+    cli("crops", tray, "--like", kernel_bundle)
+    [whole] = cli("predict", kernel_bundle, tray, "--tray", "--json").json
+    alone = cli("predict", kernel_bundle, "crops", "--json").json
+    assert [k["probabilities"] for k in alone] == [k["probabilities"] for k in whole["kernels"]]
+
+
+@pytest.mark.parametrize(
+    ("third", "status", "outcome", "disagree"),
+    [
+        ("loin/piece-1/shot-3.jpg", 0, "recognised", False),
+        ("羊后腿/piece-1/shot-1.jpg", 1, "unsure", True),
+        ("missing.jpg", 2, "error", False),
+    ],
+)
+def test_a_sample_gets_one_verdict(cli, bundle, mutton_folders, third, status, outcome, disagree):
+    photos = [
+        mutton_folders / n for n in ("loin/piece-1/shot-1.jpg", "loin/piece-2/shot-1.jpg", third)
+    ]
+    words = ("predict", bundle, *photos, "--sample", "--expect", "loin")
+    result = cli(*words, "--json", "--csv", "a.csv")
+    [sample] = result.json
+    assert (result.status, sample["outcome"], sample["disagree"]) == (status, outcome, disagree)
+    assert [photo["photo"] for photo in sample["photos"]] == list(map(str, photos))
+    assert [row["outcome"] for row in rows_of("a.csv")][3:] == [outcome]
+    assert ("photos disagree" in cli(*words).out) == disagree
+
+
+def test_the_spreadsheet_keeps_chinese_and_runs_no_formula(cli, bundle, mutton_folders):
+    names = ["=1+1.jpg", "羊, 肉.jpg", "@a.jpg"]
+    for name in names[:2]:
+        Path(name).write_bytes((mutton_folders / "loin/piece-1/shot-1.jpg").read_bytes())
+    for _ in range(2):
+        assert cli("predict", bundle, *names, "--csv", "a.csv").status == 2
+    rows = rows_of("a.csv")
+    assert [row["photo"] for row in rows] == ["'=1+1.jpg", "羊, 肉.jpg", "'@a.jpg"]
+    assert (rows[1]["label (Chinese)"], rows[2]["reason"][:2]) == ("羊背脊", "'@")
+    assert rows[1]["probability: loin"] == rows[1]["confidence"]
+
+
+def test_the_spreadsheet_replaces_no_other_file(cli, bundle):
+    Path("groups.csv").write_text("photo,group\n")
+    assert "is not from `predict`" in cli("predict", bundle, "a.jpg", "--csv", "groups.csv").err
+    assert Path("groups.csv").read_text() == "photo,group\n"
