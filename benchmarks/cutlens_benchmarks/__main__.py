@@ -6,6 +6,7 @@ import warnings
 from argparse import ArgumentParser
 from pathlib import Path
 
+from cutlens_benchmarks.targets.row import Line
 from cutlens_training.errors import CutlensError
 
 
@@ -31,16 +32,35 @@ def main() -> int:
 
     targets.add_parser("scaling", help="the audit of ten times as many photos, and start-up time")
 
+    studies = targets.add_parser("studies", help="each study's model and phone, on its stand-in")
+    studies.add_argument("photos", type=Path, help="the folder of the public sets")
+    studies.add_argument(
+        "--out", type=Path, default=Path("build/studies"), help="goes on from here"
+    )
+
+    formats = targets.add_parser("formats", help="runs in every format")
+    formats.add_argument("runs", type=Path, nargs="+")
+    formats.add_argument(
+        "--out", type=Path, default=Path("build/formats"), help="goes on from here"
+    )
+
+    trays = targets.add_parser("trays", help="counts and time on generated trays")
+    trays.add_argument("photos", type=Path, help="the folder of the public sets")
+    trays.add_argument("bundle", type=Path)
+
+    batch = targets.add_parser("batch", help="the memory of predict for 10,000 photos")
+    batch.add_argument("bundle", type=Path)
+
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
+    target = importlib.import_module(f"{__package__}.targets.{arguments.target}")
     try:
-        rows = importlib.import_module(f"{__package__}.targets.{arguments.target}").measure(
-            arguments
-        )
+        rows = target.measure(arguments)
     except CutlensError as error:
         print(error, file=sys.stderr)
         return error.exit_status
-    print("| Measure | Result | Target | |\n|---|---|---|---|", *rows, sep="\n")
+    headings = getattr(target, "HEADINGS", ("Measure", "Result", "Target", ""))
+    print(Line(headings), "|---" * len(headings) + "|", *rows, sep="\n")
     return 0 if all(row.met for row in rows) else 1
 
 

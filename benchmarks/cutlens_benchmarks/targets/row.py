@@ -1,4 +1,4 @@
-"""One measured figure, and its target if it has one."""
+"""The rows of the tables that the benchmarks print."""
 
 from dataclasses import dataclass
 
@@ -22,3 +22,14 @@ class Row:
         target = " ".join(f"{sign} {at:g}{self.unit}" for sign, at in bounds if at is not None)
         result = f"{self.value:.{1 if self.value >= 10 else 2}f}{self.unit}"
         return f"| {self.measure} | {result} | {target} | {'' if self.met else 'missed'} |"
+
+
+@dataclass(frozen=True)
+class Line:
+    """A row of a table that has headings of its own."""
+
+    cells: tuple[str, ...]
+    met: bool = True
+
+    def __str__(self) -> str:
+        return f"| {' | '.join(self.cells)} |"
