@@ -1,5 +1,6 @@
 """The files that the Kotlin tests are given, with what Python makes of them."""
 
+import dataclasses
 import json
 import os
 import shutil
@@ -9,9 +10,10 @@ from PIL import ExifTags, Image
 
 from cutlens_export.bundle import checksum, read_bundle
 from cutlens_export.engine import RUNTIME_VERSION
+from cutlens_export.sample import judge_sample
 from cutlens_training.photos.decode import decode_photo
 from cutlens_training.photos.framing import frame
-from helpers import SHARED_PHOTOS, rewrite_bundle, save, scene
+from helpers import SHARED_PHOTOS, random_samples, rewrite_bundle, save, scene
 
 
 def write_fixtures(folder, bundle, mutton_folders):
@@ -19,6 +21,8 @@ def write_fixtures(folder, bundle, mutton_folders):
     _write_photos(folder, mutton_folders)
     _write_bundles(folder, bundle)
     _write_vectors(folder)
+    samples = [dataclasses.asdict(judge_sample(photos)) for photos in random_samples(300)]
+    (folder / "samples.json").write_text(json.dumps(samples))
     (folder / "runtime-version").write_text(RUNTIME_VERSION)
     shutil.copy(os.environ.get("CUTLENS_PARITY_BUNDLE", bundle), folder / "parity.cutlens")
     real = [

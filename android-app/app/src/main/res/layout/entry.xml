@@ -18,6 +18,7 @@
             android:textSize="30sp"
             android:textStyle="bold" />
         <TextView android:id="@+id/explanation" style="@style/Text" />
+        <TextView android:id="@+id/sample" style="@style/Text.Small" android:layout_marginTop="6dp" />
         <TextView
             android:id="@+id/entry_practice"
             style="@style/Text.Practice"
@@ -35,6 +36,18 @@
             android:paddingHorizontal="16dp"
             android:textSize="22sp"
             android:textStyle="bold" />
+    </LinearLayout>
+    <LinearLayout android:id="@+id/add_to_sample" style="@style/Row" android:visibility="gone">
+        <Button
+            android:id="@+id/take_for_sample"
+            style="@style/Action.InRow"
+            android:text="@string/take_for_sample"
+            android:textSize="16sp" />
+        <Button
+            android:id="@+id/pick_for_sample"
+            style="@style/Action.InRow"
+            android:text="@string/pick_for_sample"
+            android:textSize="16sp" />
     </LinearLayout>
     <ImageView
         android:id="@+id/photo"

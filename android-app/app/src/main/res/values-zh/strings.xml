@@ -28,6 +28,10 @@
     <string name="advice_blurred">照片模糊。请擦净镜头，拿稳后重拍。</string>
     <string name="entry_facts">%1$s · %2$s · 模型 %3$s</string>
     <string name="kind_and_time">%1$s · 用时 %2$d 毫秒</string>
+    <string name="take_for_sample">同一样品：\n再拍一张</string>
+    <string name="pick_for_sample">同一样品：\n再选一张</string>
+    <string name="sample_of">同一样品，共 %1$d 张：%2$s</string>
+    <string name="advice_disagree">各张照片的结果不一致，样品可能混杂，请人工核查。</string>
     <string name="show_heat">显示模型关注的位置</string>
     <string name="sold_as">标称为</string>
     <string name="sold_as_value">标称为：%1$s</string>
@@ -77,5 +81,7 @@
         <item>练习</item>
         <item>模型校验值</item>
         <item>照片</item>
+        <item>样品</item>
+        <item>样品结论</item>
     </string-array>
 </resources>

@@ -28,6 +28,10 @@
     <string name="advice_blurred">It is blurred. Wipe the lens, hold still and take it again.</string>
     <string name="entry_facts">%1$s · %2$s · model %3$s</string>
     <string name="kind_and_time">%1$s · %2$d ms</string>
+    <string name="take_for_sample">Same sample:\ntake another</string>
+    <string name="pick_for_sample">Same sample:\npick another</string>
+    <string name="sample_of">Sample of %1$d photos: %2$s</string>
+    <string name="advice_disagree">The photos disagree. The sample may be mixed: check it by hand.</string>
     <string name="show_heat">Show where the model looked</string>
     <string name="sold_as">Sold as</string>
     <string name="sold_as_value">Sold as: %1$s</string>
@@ -77,5 +81,7 @@
         <item>Practice</item>
         <item>Model checksum</item>
         <item>Photo</item>
+        <item>Sample</item>
+        <item>Sample verdict</item>
     </string-array>
 </resources>

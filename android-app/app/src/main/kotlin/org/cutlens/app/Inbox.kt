@@ -7,19 +7,26 @@ import org.cutlens.app.share.SharedFiles
 import java.io.File
 import java.util.UUID
 
+private const val JOINS = '_'
+
+/** A waiting photo's name holds its entry's id, and the id of any sample that it joins. */
+val File.entryId: String get() = name.substringBefore(JOINS)
+val File.sampleId: String? get() = name.substringAfter(JOINS, "").ifEmpty { null }
+
 /** Photos that are not yet in the history. They wait on disk, because Android may kill the app at any step. */
 class Inbox(private val context: Context) {
     private val folder = File(context.noBackupFilesDir, "inbox")
     private val cameraFolder = SharedFiles.folder(context, SharedFiles.CAMERA)
 
-    /** Oldest first. A file's name becomes its entry's id. */
+    /** Oldest first. */
     fun waiting(): List<File> {
         val (partial, whole) = folder.listFiles().orEmpty().partition { it.name.endsWith(PARTIAL_SUFFIX) }
         partial.forEach(File::delete)
         return whole.sortedBy(File::lastModified)
     }
 
-    fun newCameraTarget(): Uri = SharedFiles.uri(context, SharedFiles.CAMERA, "${UUID.randomUUID()}.jpg")
+    fun newCameraTarget(sampleId: String?): Uri =
+        SharedFiles.uri(context, SharedFiles.CAMERA, "${newName(sampleId)}.jpg")
 
     /** Says whether the camera had left a photo. */
     fun collectFromCamera(): Boolean {
@@ -32,9 +39,11 @@ class Inbox(private val context: Context) {
         cameraFolder.deleteRecursively()
     }
 
-    fun copyFrom(uri: Uri) = context.openOffered(uri).use { source ->
-        File(folder, UUID.randomUUID().toString()).writeWhole {
+    fun copyFrom(uri: Uri, sampleId: String?) = context.openOffered(uri).use { source ->
+        File(folder, newName(sampleId)).writeWhole {
             source.copyAtMost(it, MAX_PHOTO_BYTES, Problem.PHOTO_TOO_LARGE)
         }
     }
+
+    private fun newName(sampleId: String?) = listOfNotNull(UUID.randomUUID(), sampleId).joinToString("$JOINS")
 }

@@ -65,7 +65,7 @@ class Inspector(private val app: CutlensApplication) {
 
     fun discardCameraPhoto() = work(inbox::discardFromCamera)
 
-    fun judgePickedPhoto(uri: Uri) = judgeAfter { inbox.copyFrom(uri) }
+    fun judgePickedPhoto(uri: Uri, sampleId: String?) = judgeAfter { inbox.copyFrom(uri, sampleId) }
 
     /** Keeps the state in step with an edit that the screen already shows. */
     fun edited(entry: Entry) {
@@ -84,9 +84,9 @@ class Inspector(private val app: CutlensApplication) {
     private fun judgeWaiting() {
         for (photo in inbox.waiting()) {
             try {
-                if (app.history.find(photo.name) == null) judge(photo)
+                if (app.history.find(photo.entryId) == null) judge(photo)
                 // After the verdict is on screen, so that the larger decode doesn't delay it.
-                app.history.savePhoto(photo.name, decodeUpright(photo, KEPT_PHOTO_MIN_SIDE))
+                app.history.savePhoto(photo.entryId, decodeUpright(photo, KEPT_PHOTO_MIN_SIDE))
             } catch (error: ProblemException) {
                 // Any other problem is not the photo's, which stays for another try.
                 if (error.problem != Problem.PHOTO_UNREADABLE && error.problem != Problem.PHOTO_TOO_LARGE) throw error
@@ -101,10 +101,12 @@ class Inspector(private val app: CutlensApplication) {
         val recognition = recogniser.recognise(photo)
         val entry = with(recogniser.manifest) {
             val milliseconds = Math.round(recognition.totalMs)
-            Entry(photo.name, OffsetDateTime.now(), task, modelChecksum, practice, recognition.verdict, milliseconds)
+            Entry(photo.entryId, OffsetDateTime.now(), task, modelChecksum, practice, recognition.verdict, milliseconds)
         }
-        app.history.add(entry)
-        publish(Inspection.Judged(entry, recognition.picture))
+        val earlier = photo.sampleId?.let(app.history::newestOfSample)?.takeIf { it.isBy(recogniser.manifest) }
+        val joined = earlier?.let(entry::joining) ?: entry
+        app.history.add(joined)
+        publish(Inspection.Judged(joined, recognition.picture))
     }
 
     private fun work(action: () -> Unit) = app.worker.execute {

@@ -67,8 +67,8 @@ abstract class AppTest {
 
     fun judged(photo: String): ActivityController<MainActivity> = launch<MainActivity>().apply { get().pick(photo) }
 
-    fun MainActivity.pick(photo: String) {
-        tap(R.id.pick_photo)
+    fun MainActivity.pick(photo: String, button: Int = R.id.pick_photo) {
+        tap(button)
         shadowOf(
             this,
         ).receiveResult(
@@ -80,8 +80,8 @@ abstract class AppTest {
     }
 
     /** Opens the camera, which saves [photo] where it is told to. */
-    fun MainActivity.shoot(photo: String): Intent {
-        tap(R.id.take_photo)
+    fun MainActivity.shoot(photo: String, button: Int = R.id.take_photo): Intent {
+        tap(button)
         val intent = shadowOf(this).nextStartedActivityForResult.intent
         val target = checkNotNull(intent.getParcelableExtra(MediaStore.EXTRA_OUTPUT, Uri::class.java))
         ParcelFileDescriptor.AutoCloseOutputStream(contentResolver.openFileDescriptor(target, "w")).use {

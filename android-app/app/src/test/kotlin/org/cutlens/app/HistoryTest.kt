@@ -114,4 +114,23 @@ class HistoryTest : AppTest() {
             listOf(entry.verdict.answer?.label?.zh, entry.match, entry.note, entry.time.hour),
         )
     }
+
+    /** Never edit this either. */
+    @Test
+    fun format2Opens() {
+        SQLiteDatabase.openOrCreateDatabase(File(app.noBackupFilesDir, "history.db"), null).use {
+            it.execSQL(
+                "CREATE TABLE entries (id TEXT PRIMARY KEY NOT NULL, time, task, model_sha256, practice, verdict, milliseconds, sold_as, note, sample)",
+            )
+            for ((id, first) in mapOf("a" to 0.9, "b" to 0.1)) {
+                it.execSQL(
+                    """INSERT INTO entries VALUES ('$id', '2026-12-31T09:30+08:00', '{"name":"t","en":"T","zh":"任务"}', 'ff',
+                    0, '{"outcome":"recognised","candidates":[{"name":"x","en":"X","zh":"甲","probability":$first},
+                    {"name":"y","en":"Y","zh":"乙","probability":${1 - first}}]}', 80, 'x', '', 'a')""",
+                )
+            }
+            it.version = 2
+        }
+        assertEquals(listOf("x", "y"), app.history.find("a")?.sample?.map { it.answer?.label?.name })
+    }
 }

@@ -50,6 +50,8 @@ class ScreensTest : AppTest() {
         main.chooseSoldAs(2)
         main.text(R.id.note).text = if (name == "zh") "东门 3 号" else "East gate, stall 3"
         visit("verdict", main)
+        main.pick("fore shank.jpg", R.id.pick_for_sample)
+        visit("sample", main)
         main.pick("fore shank.jpg")
         main.chooseSoldAs(1)
         visit("models", launch<ModelsActivity>().get())

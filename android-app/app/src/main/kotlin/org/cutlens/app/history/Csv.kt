@@ -30,6 +30,8 @@ fun historyCsv(context: Context, entries: List<Entry>): String {
             if (entry.practice) context.getString(R.string.practice_short) else "",
             "sha256:${entry.modelChecksum}",
             "${entry.id}.jpg",
+            if (entry.sample.size > 1) entry.sampleId else "",
+            if (entry.sample.size > 1) words.headline(entry.conclusion) else "",
         )
     }
     val header = context.resources.getStringArray(R.array.csv_header).toList()

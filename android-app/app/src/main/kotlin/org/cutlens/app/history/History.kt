@@ -23,22 +23,31 @@ import java.io.File
 import java.io.IOException
 import java.time.OffsetDateTime
 
-private const val FORMAT_VERSION = 1
+private const val FORMAT_VERSION = 2
 private const val TABLE = "entries"
 
 /** The inspections, in SQLite, with a photo beside each. For the worker thread only. */
 class History(private val context: Context) :
     SQLiteOpenHelper(context, File(context.noBackupFilesDir, "history.db").path, null, FORMAT_VERSION) {
 
-    override fun onCreate(database: SQLiteDatabase) = database.execSQL(
-        """CREATE TABLE $TABLE (
+    override fun onCreate(database: SQLiteDatabase) {
+        database.execSQL(
+            """CREATE TABLE $TABLE (
             id TEXT PRIMARY KEY NOT NULL, time TEXT NOT NULL, task TEXT NOT NULL, model_sha256 TEXT NOT NULL,
             practice INTEGER NOT NULL, verdict TEXT NOT NULL, milliseconds INTEGER NOT NULL,
             sold_as TEXT, note TEXT NOT NULL)""",
-    )
+        )
+        onUpgrade(database, 1, FORMAT_VERSION)
+    }
 
-    // Failing keeps the file whole: raising the version needs a migration here, and a test of it.
-    override fun onUpgrade(database: SQLiteDatabase, from: Int, to: Int) = error("no migration from format $from")
+    /** Runs in a transaction, so a failure keeps the file whole. */
+    override fun onUpgrade(database: SQLiteDatabase, from: Int, to: Int) {
+        if (from < 2) {
+            database.execSQL("ALTER TABLE $TABLE ADD COLUMN sample TEXT")
+            database.execSQL("UPDATE $TABLE SET sample = id")
+            database.execSQL("CREATE INDEX by_sample ON $TABLE (sample)")
+        }
+    }
 
     fun add(entry: Entry) {
         val values = ContentValues().apply {
@@ -51,15 +60,18 @@ class History(private val context: Context) :
             put("milliseconds", entry.milliseconds)
             put("sold_as", entry.soldAs?.name)
             put("note", entry.note)
+            put("sample", entry.sampleId)
         }
         writableDatabase.insertOrThrow(TABLE, null, values)
     }
 
-    fun setSoldAs(id: String, label: Names?) = set(id, "sold_as", label?.name)
+    fun setSoldAs(sampleId: String, label: Names?) = set("sample", sampleId, "sold_as", label?.name)
 
-    fun setNote(id: String, note: String) = set(id, "note", note)
+    fun setNote(id: String, note: String) = set("id", id, "note", note)
 
-    fun find(id: String): Entry? = query("id = ?", id).firstOrNull()
+    fun find(id: String): Entry? = query("sample = (SELECT sample FROM $TABLE WHERE id = ?)", id).find { it.id == id }
+
+    fun newestOfSample(sampleId: String): Entry? = query("sample = ?", sampleId).firstOrNull()
 
     fun newestFirst(): List<Entry> = query(null)
 
@@ -76,14 +88,18 @@ class History(private val context: Context) :
         if (!picture.toBitmap().compress(Bitmap.CompressFormat.JPEG, 88, it)) throw IOException(id)
     }
 
-    private fun set(id: String, column: String, value: String?) {
-        writableDatabase.update(TABLE, ContentValues().apply { put(column, value) }, "id = ?", arrayOf(id))
+    private fun set(key: String, id: String, column: String, value: String?) {
+        writableDatabase.update(TABLE, ContentValues().apply { put(column, value) }, "$key = ?", arrayOf(id))
     }
 
-    private fun query(where: String?, vararg arguments: String): List<Entry> =
-        readableDatabase.query(TABLE, null, where, arguments, null, null, "rowid DESC").use { cursor ->
+    /** [where] must select whole samples. */
+    private fun query(where: String?, vararg arguments: String): List<Entry> {
+        val entries = readableDatabase.query(TABLE, null, where, arguments, null, null, "rowid DESC").use { cursor ->
             generateSequence { if (cursor.moveToNext()) cursor.toEntry() else null }.toList()
         }
+        val samples = entries.asReversed().groupBy(Entry::sampleId, Entry::verdict)
+        return entries.map { it.copy(sample = samples.getValue(it.sampleId)) }
+    }
 }
 
 private fun Cursor.toEntry(): Entry {
@@ -99,6 +115,7 @@ private fun Cursor.toEntry(): Entry {
         milliseconds = text("milliseconds").toLong(),
         soldAs = verdict.candidates.find { it.label.name == text("sold_as") }?.label,
         note = text("note"),
+        sampleId = text("sample"),
     )
 }
 

@@ -36,13 +36,15 @@ class EntryPanel(private val screen: Screen) : TextWatcher {
         entry = next
         if (isAnother) showPhoto(next, picture)
         if (note.text.toString() != next.note) note.text = next.note
-        val verdict = next.verdict
+        val verdict = next.conclusion
         val card = if (verdict.answer == null) R.drawable.card_refusal else R.drawable.card
         screen.findViewById<View>(R.id.verdict).setBackgroundResource(card)
         val kind = screen.getString(if (verdict.answer == null) R.string.no_answer else R.string.outcome_recognised)
         screen.text(R.id.kicker).text = screen.getString(R.string.kind_and_time, kind, next.milliseconds)
         screen.text(R.id.headline).text = words.headline(verdict)
         screen.text(R.id.explanation).text = words.explanation(verdict)
+        screen.text(R.id.sample).isShowing = next.sample.size > 1
+        screen.text(R.id.sample).text = words.sample(next.sample)
         screen.text(R.id.entry_practice).isShowing = next.practice
         screen.text(R.id.facts).text = screen.getString(
             R.string.entry_facts,
@@ -78,7 +80,7 @@ class EntryPanel(private val screen: Screen) : TextWatcher {
         AlertDialog.Builder(screen)
             .setTitle(R.string.sold_as)
             .setAdapter(ArrayAdapter(screen, R.layout.choice, names)) { _, index ->
-                screen.inBackground({ history.setSoldAs(shown.id, choices[index]) })
+                screen.inBackground({ history.setSoldAs(shown.sampleId, choices[index]) })
                 entry?.takeIf { it.id == shown.id }?.let { edited(it.copy(soldAs = choices[index])) }
             }
             .show()

@@ -78,10 +78,11 @@ class HistoryActivity : Screen() {
         override fun getView(position: Int, reused: View?, parent: ViewGroup): View {
             val entry = checkNotNull(getItem(position))
             val row = reused ?: layoutInflater.inflate(R.layout.history_row, parent, false)
-            row.findViewById<TextView>(R.id.headline).text = words.headline(entry.verdict)
+            row.findViewById<TextView>(R.id.headline).text = words.headline(entry.conclusion)
             row.findViewById<TextView>(R.id.facts).text = listOfNotNull(
                 words.time(entry.time),
                 getString(R.string.practice_short).takeIf { entry.practice },
+                words.sample(entry.sample).takeIf { entry.sample.size > 1 },
                 entry.soldAs?.let { getString(R.string.sold_as_value, words.name(it)) },
                 entry.note.ifEmpty { null },
             ).joinToString(" · ")

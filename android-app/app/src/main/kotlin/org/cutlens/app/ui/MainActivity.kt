@@ -11,6 +11,7 @@ import org.cutlens.app.app
 private const val CAMERA_REQUEST = 1
 private const val PICK_REQUEST = 2
 private const val ENTRY_ID = "entry"
+private const val PICKING_FOR = "picking for"
 
 /** Take or pick a photo, and see its verdict. */
 class MainActivity : Screen() {
@@ -18,6 +19,8 @@ class MainActivity : Screen() {
     private val render = ::showState
     private lateinit var panel: EntryPanel
     private var restoredEntryId: String? = null
+    private var pickingForSample: String? = null
+    private val sampleId get() = (inspector.state as? Inspection.Judged)?.entry?.sampleId
 
     private val entryId: String?
         get() = when (val state = inspector.state) {
@@ -31,9 +34,12 @@ class MainActivity : Screen() {
         setScreen(R.layout.main, canGoBack = false)
         panel = EntryPanel(this)
         restoredEntryId = saved?.getString(ENTRY_ID)
+        pickingForSample = saved?.getString(PICKING_FOR)
         if (saved == null) inspector.recoverCameraPhoto()
-        onClick(R.id.take_photo, ::openCamera)
-        onClick(R.id.pick_photo) { pickFile("image/*", PICK_REQUEST) }
+        onClick(R.id.take_photo) { openCamera(null) }
+        onClick(R.id.pick_photo) { openGallery(null) }
+        onClick(R.id.take_for_sample) { openCamera(sampleId) }
+        onClick(R.id.pick_for_sample) { openGallery(sampleId) }
         onClick(R.id.open_history) { startActivity(Intent(this, HistoryActivity::class.java)) }
         onClick(R.id.open_models) { startActivity(Intent(this, ModelsActivity::class.java)) }
     }
@@ -54,18 +60,28 @@ class MainActivity : Screen() {
     override fun onSaveInstanceState(saved: Bundle) {
         super.onSaveInstanceState(saved)
         saved.putString(ENTRY_ID, entryId)
+        saved.putString(PICKING_FOR, pickingForSample)
     }
 
     override fun onActivityResult(request: Int, result: Int, data: Intent?) {
         when {
             request == CAMERA_REQUEST && result == RESULT_OK -> inspector.judgeCameraPhoto()
+
             request == CAMERA_REQUEST -> inspector.discardCameraPhoto()
-            request == PICK_REQUEST && result == RESULT_OK -> data?.data?.let(inspector::judgePickedPhoto)
+
+            request == PICK_REQUEST && result == RESULT_OK -> data?.data?.let {
+                inspector.judgePickedPhoto(it, pickingForSample)
+            }
         }
     }
 
-    private fun openCamera() {
-        val target = inspector.inbox.newCameraTarget()
+    private fun openGallery(forSample: String?) {
+        pickingForSample = forSample
+        pickFile("image/*", PICK_REQUEST)
+    }
+
+    private fun openCamera(forSample: String?) {
+        val target = inspector.inbox.newCameraTarget(forSample)
         val access = Intent.FLAG_GRANT_READ_URI_PERMISSION or Intent.FLAG_GRANT_WRITE_URI_PERMISSION
         val intent = Intent(MediaStore.ACTION_IMAGE_CAPTURE).putExtra(MediaStore.EXTRA_OUTPUT, target)
         askAnotherApp(intent.granting(target, access), CAMERA_REQUEST)
@@ -79,6 +95,8 @@ class MainActivity : Screen() {
             text(id).isEnabled = model != null && state != Inspection.Working
         }
         findViewById<View>(R.id.entry).isShowing = state is Inspection.Judged
+        findViewById<View>(R.id.add_to_sample).isShowing =
+            state is Inspection.Judged && model != null && state.entry.isBy(model)
         text(R.id.status).isShowing = state !is Inspection.Judged
         when (state) {
             is Inspection.Judged -> panel.show(state.entry, state.picture)

@@ -5,6 +5,7 @@ import org.cutlens.app.R
 import org.cutlens.app.bundle.Names
 import org.cutlens.app.bundle.Outcome
 import org.cutlens.app.history.Match
+import org.cutlens.app.model.DISAGREE
 import org.cutlens.app.model.Verdict
 import java.time.OffsetDateTime
 import java.time.format.DateTimeFormatter
@@ -20,6 +21,9 @@ class Words(private val context: Context) {
     fun time(time: OffsetDateTime): String = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm", Locale.ROOT).format(time)
 
     fun headline(verdict: Verdict): String = verdict.answer?.let { name(it.label) } ?: outcome(verdict)
+
+    fun sample(photos: List<Verdict>): String =
+        context.getString(R.string.sample_of, photos.size, photos.joinToString(" · ", transform = ::headline))
 
     fun outcome(verdict: Verdict): String = context.getString(
         when (verdict.outcome) {
@@ -40,7 +44,15 @@ class Words(private val context: Context) {
             context.getString(R.string.confidence, percent(ranking[0].probability), runnersUp)
         }
 
-        Outcome.UNSURE -> context.getString(R.string.advice_unsure)
+        Outcome.UNSURE -> context.getString(
+            if (verdict.reason ==
+                DISAGREE
+            ) {
+                R.string.advice_disagree
+            } else {
+                R.string.advice_unsure
+            },
+        )
 
         Outcome.UNFAMILIAR -> context.getString(R.string.advice_unfamiliar)
 

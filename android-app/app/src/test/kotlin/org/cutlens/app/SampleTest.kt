@@ -1,0 +1,97 @@
+package org.cutlens.app
+
+import android.app.Activity
+import org.cutlens.app.bundle.Names
+import org.cutlens.app.bundle.doubles
+import org.cutlens.app.bundle.getEnum
+import org.cutlens.app.bundle.objects
+import org.cutlens.app.bundle.orNull
+import org.cutlens.app.history.Match
+import org.cutlens.app.history.historyCsv
+import org.cutlens.app.model.Candidate
+import org.cutlens.app.model.Verdict
+import org.cutlens.app.model.judgeSample
+import org.cutlens.app.ui.MainActivity
+import org.json.JSONArray
+import org.json.JSONObject
+import org.junit.Assert.assertEquals
+import org.junit.Assert.assertNull
+import org.junit.Assert.assertTrue
+import org.junit.Test
+import org.robolectric.Shadows.shadowOf
+
+class SampleTest : AppTest() {
+    @Test
+    fun photosThatAgreeGiveOneAnswerAndShareWhatTheyAreSoldAs() {
+        val main = judged("loin.jpg").get().apply { chooseSoldAs(0) }
+        assertNull(main.shown(R.id.sample))
+        main.pick("loin.jpg", R.id.pick_for_sample)
+        shadowOf(main).receiveResult(main.shoot("loin.jpg", R.id.take_for_sample), Activity.RESULT_OK, null)
+        settle()
+        assertEquals(
+            listOf("Loin", "Match", "Sample of 3 photos: Loin · Loin · Loin"),
+            listOf(R.id.headline, R.id.match, R.id.sample).map { main.shown(it) },
+        )
+        main.chooseSoldAs(1)
+        assertEquals(List(3) { Match.MISMATCH }, app.history.newestFirst().map { it.match })
+    }
+
+    @Test
+    fun photosThatDisagreeGiveNoAnswerInAnyOfTheirRecords() {
+        val main = judged("loin.jpg").get().apply { chooseSoldAs(0) }
+        main.pick("fore shank.jpg", R.id.pick_for_sample)
+        assertEquals("Not sure", main.shown(R.id.headline))
+        assertTrue("disagree" in main.shown(R.id.explanation).orEmpty())
+        val entries = app.history.newestFirst()
+        assertEquals(List(2) { Match.CANNOT_TELL }, entries.map { it.match })
+        assertEquals(2, historyCsv(app, entries).lines().count { it.endsWith("${entries[1].id}\",\"Not sure\"") })
+    }
+
+    @Test
+    fun anOrdinaryPhotoStartsAnew() {
+        val main = judged("loin.jpg").get()
+        shadowOf(main).receiveResult(main.shoot("loin.jpg", R.id.take_for_sample), Activity.RESULT_CANCELED, null)
+        main.pick("fore shank.jpg")
+        assertEquals("Fore shank", main.shown(R.id.headline))
+        assertEquals(listOf(1, 1), app.history.newestFirst().map { it.sample.size })
+    }
+
+    @Test
+    fun aPhotoJoinsItsSampleAfterADeathWhileTheCameraIsOpen() {
+        judged("loin.jpg").apply { get().shoot("loin.jpg", R.id.take_for_sample) }.pause().stop().destroy()
+        killProcess()
+        assertEquals("Sample of 2 photos: Loin · Loin", launch<MainActivity>().get().shown(R.id.sample))
+    }
+
+    @Test
+    fun anotherModelCannotAddToASample() {
+        val screen = judged("loin.jpg").pause().stop()
+        import("practice.cutlens")
+        val main = screen.restart().resume().get()
+        settle()
+        assertEquals(listOf("Loin", null), listOf(R.id.headline, R.id.pick_for_sample).map { main.shown(it) })
+    }
+
+    @Test
+    fun theRuleIsPythons() {
+        val samples = JSONArray(fixture("samples.json").readText()).objects()
+        assertTrue(samples.isNotEmpty())
+        for (sample in samples) {
+            val expected = sample.toVerdict()
+            val joint = judgeSample(sample.getJSONArray("photos").objects().map { it.toVerdict() })
+            assertEquals(
+                sample.toString(),
+                listOf(expected.outcome, expected.reason, expected.answer?.label),
+                listOf(joint.outcome, joint.reason, joint.answer?.label),
+            )
+            assertEquals(expected.ranking[0].probability, joint.ranking[0].probability, 1e-9)
+        }
+    }
+
+    private fun JSONObject.toVerdict(): Verdict {
+        val labels = listOf("a", "b", "c")
+        val probabilities = getJSONObject("probabilities").toJSONArray(JSONArray(labels))?.doubles().orEmpty()
+        val candidates = labels.map { Names(it, it, it) }.zip(probabilities, ::Candidate)
+        return Verdict(getEnum("outcome"), orNull("reason", ::getString), candidates, null)
+    }
+}
