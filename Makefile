@@ -20,7 +20,7 @@ demo: install
 	$(BIN)/cutlens demo
 
 test: install android-tools browser
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 
 lint: install android-tools
 	$(BIN)/ruff check

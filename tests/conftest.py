@@ -20,6 +20,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a slow fixture go to one worker, so that it is built once."""
+    for item in items:
+        kernels = item.path.parent.name == "serve" or item.path.stem == "test_trays_and_samples"
+        android = item.path.parent.name == "android"
+        group = "kernels" if kernels else "android" if android else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def small_inputs():
     """The real models and recipes, at a size that trains in seconds."""

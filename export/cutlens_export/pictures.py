@@ -43,7 +43,7 @@ def tray_picture(photo: Photo, tray: "TrayVerdict") -> Image.Image:
         label: (str(index + 1), label_colour(index)) for index, label in enumerate(tray.counts)
     }
     marks[None] = ("?", _NO_ANSWER)
-    draw, font = ImageDraw.Draw(picture), ImageFont.load_default(18)
+    draw, font = ImageDraw.Draw(picture), ImageFont.load_default(24)
     for kernel in tray.kernels:
         (mark, colour), (left, top, right, bottom) = marks[kernel.label], kernel.box
         corner = (left * width, top * height)

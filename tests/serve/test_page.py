@@ -114,6 +114,9 @@ def test_names_and_labels_stay_text_and_a_large_file_is_explained(open_page, pho
     assert server.markup in page.locator("article small").all_inner_texts()
     expect(page.locator("#results")).to_contain_text("over the limit of 5 MB")
     expect(page.locator("img")).to_have_count(1)
+    with page.expect_download() as download:
+        page.click("#download")
+    assert 'large.jpg","error"' in download.value.path().read_text("utf-8")
 
 
 def test_both_languages_have_every_word(open_page):

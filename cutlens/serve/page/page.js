@@ -5,7 +5,7 @@ import { WORDS } from "./words.js";
 const byId = (id) => document.getElementById(id);
 const server = await (await fetch("api/models")).json();
 let language = navigator.language.startsWith("zh") ? "zh" : "en";
-// Each has `results`, its `model`, and `csv` if the server answered.
+// Each has `results`, its `model` and its `csv`.
 let batches = [];
 
 const chosenModel = () => server.models[Math.max(0, byId("task").selectedIndex)];
@@ -40,6 +40,13 @@ function showAll(sound) {
   showResults();
 }
 
+// A photo that the server never judged still gets its card, and its row in the spreadsheet.
+function unanswered(model, photo, reason) {
+  const asText = (text) => `"'${text.replaceAll('"', '""')}"`;
+  const csv = { header: '\ufeff"photo","outcome","reason"\r\n', rows: `${asText(photo)},"error",${asText(reason)}\r\n` };
+  return { model, csv, results: [{ photo, outcome: "error", reason }] };
+}
+
 async function ask(files) {
   const words = WORDS[language];
   const model = chosenModel();
@@ -48,10 +55,7 @@ async function ask(files) {
   if (fields.mode === "tray") Object.assign(fields, { grid: byId("grid").value, sound: byId("sound").value });
   for (const [name, value] of Object.entries(fields)) form.append(name, value);
   for (const file of files) form.append("photos", file);
-  const failed = (reason) => ({
-    model,
-    results: [{ photo: files.map((file) => file.name).join(", "), outcome: "error", reason }],
-  });
+  const failed = (reason) => unanswered(model, files.map((file) => file.name).join(", "), reason);
   const tooLarge = words.tooLarge(server.max_upload_bytes / 1e6);
   if (files.reduce((sum, file) => sum + file.size, 0) > server.max_upload_bytes) return failed(tooLarge);
   try {
@@ -84,9 +88,7 @@ function judge(files) {
 function download() {
   // Another model or mode has other columns, and gets a header of its own.
   const tables = new Map();
-  for (const { csv } of batches) {
-    if (csv) tables.set(csv.header, (tables.get(csv.header) ?? "") + csv.rows);
-  }
+  for (const { csv } of batches) tables.set(csv.header, (tables.get(csv.header) ?? "") + csv.rows);
   const text = [...tables].map(([header, rows], index) => (index ? header.slice(1) : header) + rows);
   const href = URL.createObjectURL(new Blob([text.join("\r\n")], { type: "text/csv" }));
   element("a", { href, download: "cutlens.csv" }).click();
