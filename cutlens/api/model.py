@@ -26,9 +26,9 @@ if TYPE_CHECKING:
 PhotoSource = PathName | Image.Image | Pixels | bytes | BinaryIO
 
 
-def load(bundle: PathName, *, threads: int | None = None) -> "Model":
-    """Opens a .cutlens bundle, and has it pass its self-test. `threads` is for the process."""
-    return Model(load_bundle(Path(bundle), threads))
+def load(bundle: PathName) -> "Model":
+    """Opens a .cutlens bundle, and has it pass its self-test."""
+    return Model(load_bundle(Path(bundle)))
 
 
 class Model:
@@ -54,10 +54,18 @@ class Model:
         return judge_sample(verdicts)
 
     def predict_tray(
-        self, photo: PhotoSource, *, grid: Grid | None = None, sound: str | None = None
+        self,
+        photo: PhotoSource,
+        *,
+        grid: Grid | None = None,
+        sound: str | None = None,
+        frame: int | None = None,
     ) -> "TrayVerdict":
-        """Finds and judges each kernel. `sound` names the label that is not a defect."""
-        return self._judge_tray(photo, grid, sound)[0]
+        """Finds and judges each kernel. `sound` names the label that is not a defect.
+
+        Where size counts, `frame` is the side of one training photo, in this photo's pixels.
+        """
+        return self._judge_tray(photo, grid, sound, frame)[0]
 
     def explain(
         self,
@@ -66,10 +74,11 @@ class Model:
         tray: bool = False,
         grid: Grid | None = None,
         sound: str | None = None,
+        frame: int | None = None,
     ) -> tuple[Verdict, Callable[[], Image.Image]]:
         """The verdict, and a function that draws its heat map, or the tray with its marks."""
         if tray:
-            verdict, decoded = self._judge_tray(photo, grid, sound)
+            verdict, decoded = self._judge_tray(photo, grid, sound, frame)
             return verdict, partial(tray_picture, decoded, verdict)
         decoded = self._decode(photo)
         outputs = self._recogniser.run(self._recogniser.frame(decoded))
@@ -77,7 +86,7 @@ class Model:
         return decide(self.contract, outputs), draw
 
     def _judge_tray(
-        self, photo: PhotoSource, grid: Grid | None, sound: str | None
+        self, photo: PhotoSource, grid: Grid | None, sound: str | None, frame: int | None
     ) -> tuple["TrayVerdict", Photo]:
         # Only trays wait for scikit-image to load.
         from cutlens_export.tray import judge_tray
@@ -86,7 +95,7 @@ class Model:
         task = self.contract.as_task()
         sound = task.label_named(sound, "sound") or task.sound_label
         tray = find_kernels(self._decode(photo, TRAY_MIN_SIDE), _name_of(photo), grid)
-        return judge_tray(self._recogniser, tray, sound), tray.photo
+        return judge_tray(self._recogniser, tray, sound, frame), tray.photo
 
     def _decode(self, photo: PhotoSource, min_side: int | None = None) -> Photo:
         side, name = min_side or self.contract.input.decode_min_side, _name_of(photo)

@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from cutlens.cli.output import say
+from cutlens_export.bundle import read_bundle
 from cutlens_export.crops import CropFolder
-from cutlens_export.recogniser import load_bundle
 from cutlens_training.errors import InputError
 from cutlens_training.photos.listing import photos_named, require_photo
 from cutlens_training.progress import note
@@ -13,7 +13,11 @@ from cutlens_training.trays.grid import parse_grid
 
 def run(arguments: Namespace) -> int:
     grid = parse_grid(arguments.grid, arguments.grid_box)
-    folder = CropFolder(arguments.out, load_bundle(arguments.like) if arguments.like else None)
+    folder = CropFolder(
+        arguments.out,
+        read_bundle(arguments.like).manifest if arguments.like else None,
+        arguments.frame,
+    )
     status = 0
     for photo in photos_named(arguments.photos):
         try:

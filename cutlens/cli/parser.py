@@ -125,7 +125,7 @@ def _add_predict(commands: Commands) -> None:
     kind = predict.add_mutually_exclusive_group()
     kind.add_argument("--sample", action="store_true", help="one joint verdict for all the photos")
     kind.add_argument("--tray", action="store_true", help="find and judge each kernel")
-    _add_grid(predict)
+    _add_cutting(predict)
     predict.add_argument("--sound", metavar="LABEL", help="a tray's label that is not a defect")
     predict.add_argument("--csv", type=Path, metavar="FILE", help="also write a spreadsheet")
     _add_json(predict)
@@ -138,10 +138,16 @@ def _add_crops(commands: Commands) -> None:
     crops.add_argument(
         "--like", type=Path, metavar="BUNDLE", help="frame them like this model's training kernels"
     )
-    _add_grid(crops)
+    _add_cutting(crops)
 
 
-def _add_grid(parser: ArgumentParser) -> None:
+def _add_cutting(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--frame",
+        type=_whole(8, 4000),
+        metavar="PIXELS",
+        help="where size counts: the side of one training photo, in the tray photo's pixels",
+    )
     parser.add_argument("--grid", metavar="ROWSxCOLUMNS", help="a tray with a pit for each kernel")
     parser.add_argument(
         "--grid-box", metavar="L,T,R,B", help="where the grid lies, as shares; default: 0,0,1,1"

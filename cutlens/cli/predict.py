@@ -21,8 +21,8 @@ from cutlens_training.trays.grid import parse_grid
 
 def run(arguments: Namespace) -> int:
     grid = parse_grid(arguments.grid, arguments.grid_box)
-    if (grid or arguments.sound) and not arguments.tray:
-        raise InputError("--grid and --sound are for --tray")
+    if (grid or arguments.sound or arguments.frame) and not arguments.tray:
+        raise InputError("--grid, --frame and --sound are for --tray")
     model = cutlens.load(arguments.bundle)
     task = model.contract.as_task()
     expected = task.label_named(arguments.expect, "--expect")
@@ -31,7 +31,9 @@ def run(arguments: Namespace) -> int:
 
     def judge(photo: Path) -> tuple[Verdict, Image.Image | None]:
         require_photo(photo)
-        verdict, draw = model.explain(photo, tray=arguments.tray, grid=grid, sound=sound)
+        verdict, draw = model.explain(
+            photo, tray=arguments.tray, grid=grid, sound=sound, frame=arguments.frame
+        )
         return verdict, draw() if arguments.explain else None
 
     answers = (_answer(judge, photo, arguments) for photo in photos_named(arguments.photos))

@@ -35,6 +35,8 @@ def _tray(fields: Fields) -> list[str]:
     counts = enumerate(fields["counts"].items(), 1)
     lines = [f"{number} {label}: {count}" for number, (label, count) in counts]
     lines.append(f"? no answer: {fields['unanswered']}")
+    if any(kernel["reason"] == "size unknown" for kernel in fields["kernels"]):
+        lines.append("Some answers depend on the kernels' real size: give the scale with --frame")
     if unsound := fields["unsound"]:
         low, high = map(percent, unsound["interval"])
         lines.append(

@@ -26,6 +26,7 @@ class Question(BaseModel):
     grid: str = ""
     grid_box: str = ""
     sound: str = ""
+    frame: int | None = None
     pictures: bool = False
     csv: bool = False
 
@@ -46,7 +47,9 @@ def answer(model: Model, question: Question) -> Fields:
     for photo in map(_Upload, question.photos):
         picture = None
         try:
-            verdict, draw = model.explain(photo, tray=is_tray, grid=grid, sound=sound)
+            verdict, draw = model.explain(
+                photo, tray=is_tray, grid=grid, sound=sound, frame=question.frame
+            )
             picture = draw() if question.pictures else None
             answers.append(verdict)
         except InputError as error:

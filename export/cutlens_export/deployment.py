@@ -49,7 +49,9 @@ class Deployment:
             ),
             outputs=self.outputs,
             thresholds=fit_thresholds(validation, stressed, self.truth("val")),
-            kernel_framing=measure_framing(self.photos("train")),
+            kernel_framing=measure_framing(
+                self.photos("val"), (sample.group for sample in self.run.kept("val"))
+            ),
         )
 
     def float_recogniser(self) -> Recogniser:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from functools import cache
 from importlib.metadata import version
 
 import torch
@@ -21,6 +22,7 @@ def load_forward(program: bytes, threads: int | None) -> Callable[[list[Tensor]]
         from executorch.extension.pybindings import portable_lib
         from executorch.runtime import Runtime, Verification
 
+        _size_the_pool_like_torchs()
         if threads:
             # There is one pool for the process, and a method binds to it as it loads.
             portable_lib._unsafe_reset_threadpool(threads)
@@ -28,6 +30,14 @@ def load_forward(program: bytes, threads: int | None) -> Callable[[list[Tensor]]
         loaded.load_method("forward")
     # Through the program, which keeps the method and its bytes alive.
     return lambda inputs: loaded.load_method("forward").execute(inputs)
+
+
+@cache
+def _size_the_pool_like_torchs() -> None:
+    """Once, so that OMP_NUM_THREADS holds here too: spare threads spin on a busy machine."""
+    from executorch.extension.pybindings import portable_lib
+
+    portable_lib._unsafe_reset_threadpool(torch.get_num_threads())
 
 
 class ExecuTorchEngine:

@@ -2,22 +2,24 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import betaincinv
 
+from cutlens_export.manifest import Contract
 from cutlens_export.recogniser import Recogniser
 from cutlens_export.sample import commonest_refusal, mean_probabilities
 from cutlens_export.verdict import Outcome, Verdict
+from cutlens_training.errors import InputError
 from cutlens_training.photos.decode import Photo
-from cutlens_training.trays.cutouts import cut_cell, cut_out, plain_framing, usual_side
+from cutlens_training.trays.cutouts import cut_cell, cut_out, plain_framing, possible_frames
 from cutlens_training.trays.finding import Kernel, Tray
 
 AT_EDGE = "cut off by the edge"
-_SCALES_TRIED = (1, 0.85, 1.18, 0.7, 1.4)
-_KERNELS_TRIED = 9
+SIZE_UNKNOWN = "size unknown"
+MAX_FRAME = 4000
 
 
 @dataclass(frozen=True)
@@ -44,33 +46,37 @@ class TrayVerdict(Verdict):
     kernels: list[KernelVerdict]
 
 
-def kernel_photos(tray: Tray, recogniser: Recogniser | None) -> list[Photo]:
-    """Each kernel alone, framed like the recogniser's training kernels if there is one."""
-    framing = recogniser and recogniser.contract.kernel_framing
+def kernel_photos(
+    tray: Tray, contract: Contract | None, frame: int | None
+) -> Iterator[list[Photo]]:
+    """Each kernel alone, framed like the contract's training kernels, at each possible scale.
+
+    `frame` settles the scale: the side of one training photo, in the tray photo's pixels.
+    """
+    if frame is not None and not 8 <= frame <= MAX_FRAME:
+        raise InputError(f"A kernel's frame must be from 8 to {MAX_FRAME} pixels")
     if not tray.kernels:
-        return []
-    if recogniser and not framing and tray.kernels[0].cell:
-        return [cut_cell(tray.photo, kernel) for kernel in tray.kernels]
-    usual = usual_side(tray)
-    if recogniser and framing and framing.one_scale:
-        # The tray has no scale, and may hold only a small or a large sort. The model knows best.
-        tried = tray.kernels[:: -(-len(tray.kernels) // _KERNELS_TRIED)]
-
-        def strangeness(side: float) -> float:
-            photos = (cut_out(tray.photo, kernel, framing, side) for kernel in tried)
-            return float(
-                np.median([recogniser.run(recogniser.frame(p))["distance"] for p in photos])
-            )
-
-        usual = min((usual * scale for scale in _SCALES_TRIED), key=strangeness)
-    return [cut_out(tray.photo, k, framing or plain_framing(tray), usual) for k in tray.kernels]
+        return
+    known = contract and contract.kernel_framing
+    framing = known or plain_framing(tray)
+    frames = [frame / tray.photo.reduction] if frame else possible_frames(tray, framing)
+    for kernel in tray.kernels:
+        if contract and not known and kernel.cell:
+            yield [cut_cell(tray.photo, kernel)]
+        else:
+            yield [cut_out(tray.photo, kernel, framing, side) for side in frames]
 
 
-def judge_tray(recogniser: Recogniser, tray: Tray, sound: str | None) -> TrayVerdict:
+def judge_tray(
+    recogniser: Recogniser, tray: Tray, sound: str | None, frame: int | None
+) -> TrayVerdict:
     """The tray as a whole is recognised as the label that most of its whole kernels have."""
+    framed = kernel_photos(tray, recogniser.contract, frame)
     kernels = [
-        _placed(recogniser.judge(recogniser.frame(photo)), kernel, tray)
-        for kernel, photo in zip(tray.kernels, kernel_photos(tray, recogniser), strict=True)
+        _placed(
+            _at_any_scale([recogniser.judge(recogniser.frame(p)) for p in photos]), kernel, tray
+        )
+        for kernel, photos in zip(tray.kernels, framed, strict=True)
     ]
     whole = [kernel for kernel in kernels if kernel.reason != AT_EDGE]
     found = Counter(kernel.label for kernel in kernels)
@@ -119,6 +125,13 @@ def unsound_share(kernels: Sequence[Verdict], sound: str) -> UnsoundShare:
             float(betaincinv(most + 1, total - most, 0.975)) if most < total else 1.0,
         ),
     )
+
+
+def _at_any_scale(verdicts: list[Verdict]) -> Verdict:
+    least_sure = min(verdicts, key=lambda verdict: verdict.confidence)
+    if len({verdict.label for verdict in verdicts}) == 1:
+        return least_sure
+    return dataclasses.replace(least_sure, outcome="unsure", reason=SIZE_UNKNOWN, label=None)
 
 
 def _placed(verdict: Verdict, kernel: Kernel, tray: Tray) -> KernelVerdict:

@@ -8,7 +8,9 @@ from scipy.stats import binomtest
 
 import cutlens
 from cutlens_benchmarks.generated_trays import generate_tray
+from cutlens_export.recogniser import Recogniser, load_bundle
 from cutlens_export.tray import unsound_share
+from cutlens_training.trays.kernel_framing import KernelFraming
 from helpers import audit_of, groups_of, save, verdict
 from kernels import MOULDY, drawn_kernels, laid_out
 
@@ -59,6 +61,23 @@ def test_a_cut_kernel_gets_no_label_and_an_empty_tray_no_verdict(kernel_bundle):
     )
     empty = model.predict_tray(laid_out([]))
     assert (empty.count, empty.outcome, empty.unsound) == (0, "retake", None)
+
+
+def test_an_answer_that_depends_on_an_unknown_scale_is_withheld(kernel_bundle):
+    framing = KernelFraming(background=(0, 0, 0), fills=(0.3, 0.5, 0.9), group_fills=(0.3, 0.9))
+    real = load_bundle(kernel_bundle)
+
+    def by_size(pixels):
+        is_large = (pixels.max(2) > 60).any(0).mean() > 0.55
+        return {"probabilities": np.eye(2)[int(is_large)]}
+
+    contract = real.contract.model_copy(update={"kernel_framing": framing, "thresholds": ()})
+    model, photo = cutlens.Model(Recogniser(contract, by_size)), laid_out([(50, 50), (300, 300)])
+    assert [kernel.reason for kernel in model.predict_tray(photo).kernels] == ["size unknown"] * 2
+    # The larger photo is decoded at half size, and the frame is in the file's own pixels.
+    for image, frame in ((photo, 80), (photo.resize((5760, 4320)), 720)):
+        assert model.predict_tray(image, frame=frame).counts == {"mouldy": 0, "sound": 2}
+    assert model.predict_tray(photo, frame=200).counts == {"mouldy": 2, "sound": 0}
 
 
 def test_the_interval_is_exact_and_covers_the_unanswered():

@@ -9,7 +9,7 @@ from cutlens_training.errors import InputError
 from cutlens_training.photos.decode import Photo, decode_photo
 from cutlens_training.photos.framing import frame
 from cutlens_training.trays import finding
-from cutlens_training.trays.cutouts import cut_out, usual_side
+from cutlens_training.trays.cutouts import cut_out, possible_frames
 from cutlens_training.trays.finding import TRAY_MIN_SIDE, find_kernels
 from cutlens_training.trays.grid import Grid, parse_grid
 from cutlens_training.trays.kernel_framing import KernelFraming, measure_framing
@@ -99,21 +99,39 @@ def test_a_tiny_photo_has_no_kernels(size):
     assert kernels_in(Image.new("RGB", size)) == []
 
 
-@pytest.mark.parametrize(("fill", "one_scale"), [(1, False), (0.8, False), (0.5, True)])
-def test_cutouts_have_the_framing_that_they_are_given(fill, one_scale):
-    kernels = [k for n in (44, 64, 84) for k in drawn_kernels(6, n, length=n)]
-    tray = find_kernels(Photo(generate_tray(kernels, (20, 160, 40), 0).image), "tray")
-    framing = KernelFraming(background=(0, 0, 60), fill=fill, one_scale=one_scale)
-    photos = [
-        frame(cut_out(tray.photo, k, framing, usual_side(tray)), 96, "pad") for k in tray.kernels
-    ]
-    measured = measure_framing(photos)
-    assert (measured.background, measured.one_scale) == ((0, 0, 60), one_scale)
-    assert measured.fill == pytest.approx(fill, abs=0.04)
+def tray_of_lengths(*lengths):
+    kernels = [kernel for n in lengths for kernel in drawn_kernels(8, n, length=n)]
+    return find_kernels(Photo(generate_tray(kernels, (20, 160, 40), 0).image), "tray")
+
+
+def framing_of(fills, group_fills):
+    return KernelFraming(background=(0, 0, 60), fills=fills, group_fills=group_fills)
+
+
+@pytest.mark.parametrize("fills", [(1, 1, 1), (0.8, 0.8, 0.8), (0.37, 0.5, 0.68)])
+def test_cutouts_have_the_framing_that_they_are_given(fills):
+    tray, framing = tray_of_lengths(44, 64, 84), framing_of(fills, (fills[1], fills[1]))
+    [side] = possible_frames(tray, framing)
+    photos = [frame(cut_out(tray.photo, k, framing, side), 96, "pad") for k in tray.kernels]
+    measured = measure_framing(photos, ["tray"] * len(photos))
+    assert (measured.background, measured.shows_size) == ((0, 0, 60), framing.shows_size)
+    assert (*measured.fills, *measured.group_fills) == pytest.approx(
+        (*fills, *framing.group_fills), abs=0.05
+    )
+
+
+def test_only_a_tray_of_one_size_leaves_the_scale_open():
+    by_variety = framing_of((0.35, 0.5, 0.7), (0.37, 0.66))
+    assert possible_frames(tray_of_lengths(44, 64, 84), by_variety) == [pytest.approx(112, abs=12)]
+    for length in (44, 84):
+        widest, narrowest = possible_frames(tray_of_lengths(length), by_variety)
+        assert widest > 1.3 * narrowest
+    by_tray = framing_of((0.35, 0.7, 0.8), (0.69, 0.71))
+    assert len(possible_frames(tray_of_lengths(64), by_tray)) == 1
 
 
 def test_photos_that_are_all_texture_have_no_kernel_framing():
-    assert measure_framing(np.asarray(scene(seed)) for seed in range(9)) is None
+    assert measure_framing((np.asarray(scene(seed)) for seed in range(9)), "abcdefghi") is None
 
 
 # Counts model-labelled from the photos. The wheat's includes the kernels that the edge cuts.

@@ -49,6 +49,7 @@ function trayCard(result, model, language) {
     element("h2", {}, words.kernels(result.count)),
     element("table", {}, ...rows, row("?", "", words.noAnswer, result.unanswered)),
     unsound ? element("p", {}, words.unsound(...[unsound.share, ...unsound.interval].map(percent))) : null,
+    result.kernels.some(({ reason }) => reason === "size unknown") ? element("p", {}, words.sizeUnknown) : null,
     element("img", { src: result.picture, alt: words.markedTray }),
   );
 }

@@ -52,7 +52,9 @@ async function ask(files) {
   const model = chosenModel();
   const form = new FormData();
   const fields = { task: model.task.name, mode: byId("mode").value, pictures: true, csv: true };
-  if (fields.mode === "tray") Object.assign(fields, { grid: byId("grid").value, sound: byId("sound").value });
+  for (const name of ["grid", "sound", "frame"]) {
+    if (fields.mode === "tray" && byId(name).value) fields[name] = byId(name).value;
+  }
   for (const [name, value] of Object.entries(fields)) form.append(name, value);
   for (const file of files) form.append("photos", file);
   const failed = (reason) => unanswered(model, files.map((file) => file.name).join(", "), reason);

@@ -53,6 +53,7 @@ class Photo:
     image: Image.Image
     icc_profile: bytes | None = None
     taken_at: datetime | None = None
+    reduction: float = 1  # How many of the file's pixels one of these spans.
 
     @property
     def size(self) -> tuple[int, int]:
@@ -124,6 +125,7 @@ def _decode(path: Path | str, opened: Image.Image, min_side: int, *, is_jpeg: bo
     limit = MAX_JPEG_PIXELS if is_jpeg else MAX_OTHER_PIXELS
     if opened.width * opened.height > limit:
         raise _too_large(path, limit)
+    longest = max(opened.size)
     if is_jpeg:
         opened.draft("RGB", (min_side, min_side))
     opened.load()
@@ -132,7 +134,7 @@ def _decode(path: Path | str, opened: Image.Image, min_side: int, *, is_jpeg: bo
     image = image.reduce(1 if is_jpeg else reduction_for(image.size, min_side))
     if orientation in _TO_UPRIGHT:
         image = image.transpose(_TO_UPRIGHT[orientation])
-    return Photo(image, opened.info.get("icc_profile"), taken_at)
+    return Photo(image, opened.info.get("icc_profile"), taken_at, longest / max(image.size))
 
 
 def _read_exif(image: Image.Image) -> tuple[int, datetime | None]:

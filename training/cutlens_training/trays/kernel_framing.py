@@ -11,26 +11,38 @@ from cutlens_training.photos.framing import Pixels
 from cutlens_training.records import Record
 
 Level = Annotated[int, Field(ge=0, le=255)]
+# A kernel's longer side, over its photo's.
+Fill = Annotated[float, Field(ge=0.05, le=1)]
+
+# Training zooms by about this much, so a model doesn't mind a smaller difference.
+SAME_SIZE = 1.15
+SMALL_USUAL_LARGE = (0.1, 0.5, 0.9)
 
 
 class KernelFraming(Record):
     background: tuple[Level, Level, Level]
-    fill: float = Field(ge=0.05, le=1)  # The usual kernel's longer side, over the photo's.
-    # True if a small kernel looks small, and false if each is enlarged to the same fill.
-    one_scale: bool
+    fills: tuple[Fill, Fill, Fill]  # Of a small, the usual and a large kernel.
+    group_fills: tuple[Fill, Fill]  # The median kernel's, in a group of small and of large ones.
+
+    @property
+    def shows_size(self) -> bool:
+        """False if each kernel was enlarged to the same fill."""
+        return self.fills[2] > SAME_SIZE * self.fills[0]
 
 
-def measure_framing(photos: Iterable[Pixels]) -> KernelFraming | None:
+def measure_framing(photos: Iterable[Pixels], groups: Iterable[str]) -> KernelFraming | None:
     """None unless most photos show one thing on a plain background."""
-    each = [_background_and_fill(pixels) for pixels in photos]
-    plain = [found for found in each if found]
+    each = list(zip(map(_background_and_fill, photos), groups, strict=True))
+    plain = [(*found, group) for found, group in each if found]
     if len(plain) <= len(each) / 2:
         return None
-    backgrounds, fills = zip(*plain, strict=True)
-    low, fill, high = np.quantile(fills, [0.1, 0.5, 0.9])
-    red, green, blue = map(int, np.median(backgrounds, 0))
+    backgrounds, fills, names = zip(*plain, strict=True)
+    _, group_of = np.unique(names, return_inverse=True)
+    medians = ndimage.median(fills, group_of, np.arange(group_of.max() + 1))
     return KernelFraming(
-        background=(red, green, blue), fill=max(fill, 0.05), one_scale=high - low > 0.12 * fill
+        background=np.median(backgrounds, 0).astype(int).tolist(),
+        fills=np.quantile(fills, SMALL_USUAL_LARGE).clip(min=0.05).tolist(),
+        group_fills=np.quantile(medians[group_of], (0.1, 0.9)).clip(min=0.05).tolist(),
     )
 
 
