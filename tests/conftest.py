@@ -11,8 +11,9 @@ from cutlens_export.crops import CropFolder
 from cutlens_export.mobile import export_mobile
 from cutlens_training import finish
 from cutlens_training.models import MODELS
+from cutlens_training.options import Options
 from cutlens_training.practice import write_practice_photos
-from cutlens_training.train import Options, start_run
+from cutlens_training.train import start_run
 from helpers import save
 from kernels import MOULDY, SOUND, drawn_kernels
 

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from cutlens.api import PathName, optional_path
+from cutlens_training.options import Options
 from cutlens_training.photos.framing import Fit
 from cutlens_training.runs import Run
-from cutlens_training.train import Options, resume_run, start_run
+from cutlens_training.train import resume_run, start_run
 
 
 def train(

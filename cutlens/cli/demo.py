@@ -7,10 +7,11 @@ from cutlens.cli.main import run_command
 from cutlens.cli.output import command_line, say
 from cutlens.cli.parser import build_parser
 from cutlens.cli.train import show_run
+from cutlens_training.options import Options
 from cutlens_training.practice import write_practice_photos
 from cutlens_training.progress import note
 from cutlens_training.runs import new_folder
-from cutlens_training.train import Options, start_run
+from cutlens_training.train import start_run
 
 _TASK = "practice"
 _EPOCHS = 20

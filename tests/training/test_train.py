@@ -14,9 +14,10 @@ from cutlens_training import finish, fit
 from cutlens_training.checkpoint import TrainingState
 from cutlens_training.errors import InputError
 from cutlens_training.inference import answer_samples
+from cutlens_training.options import Options
 from cutlens_training.practice import write_practice_photos
 from cutlens_training.runs import Run, choose_run
-from cutlens_training.train import Options, resume_run, start_run
+from cutlens_training.train import resume_run, start_run
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The processes that train one run together under torchrun. Without it, a team of one."""
 
+import atexit
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -71,11 +72,13 @@ def join_team() -> Iterator[Team]:
     if best_device().type == "cuda":
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
         backend = "cpu:gloo,cuda:nccl"
-    distributed.init_process_group(backend, timeout=_PATIENCE)
+    # It is kept until exit, because a script may train more than once.
+    if not distributed.is_initialized():
+        distributed.init_process_group(backend, timeout=_PATIENCE)
+        atexit.register(distributed.destroy_process_group)
     team = Team(distributed.get_rank(), distributed.get_world_size())
     console.quiet = not team.leads
     try:
         yield team
     finally:
         console.quiet = False
-        distributed.destroy_process_group()

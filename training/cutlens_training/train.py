@@ -1,10 +1,8 @@
 """From a folder of photos to a finished run."""
 
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +11,7 @@ from filelock import FileLock, Timeout
 from timm.models.vision_transformer import VisionTransformer
 
 from cutlens_training.dataset.audit import audit_photos
-from cutlens_training.dataset.layout import Layout, read_layout, task_for
+from cutlens_training.dataset.layout import Layout, read_layout
 from cutlens_training.dataset.split import UnfitPhotosError, split_samples
 from cutlens_training.dataset.summary import print_audit
 from cutlens_training.errors import InputError
@@ -29,50 +27,22 @@ from cutlens_training.models.base import (
     SolvedRecipe,
 )
 from cutlens_training.models.pretrained import build_pretrained
-from cutlens_training.photos.framing import Fit, frame
+from cutlens_training.options import Options, require_same_request, settings_for
+from cutlens_training.photos.framing import frame
 from cutlens_training.progress import console, note
 from cutlens_training.runs import Run, Settings, create_run, newest_run, write_record
 from cutlens_training.solve import Solver
 from cutlens_training.store import Store, pixel_store
-from cutlens_training.tasks import declared_task, name_key, task_name
+from cutlens_training.tasks import task_name
 from cutlens_training.teacher import TEACHER, build_teacher, lesson_store, write_lessons
 from cutlens_training.team import Team, join_team
-from cutlens_training.text import printable
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """None leaves a choice to the task, the model, or the run being resumed."""
-
-    model: str | None = None
-    model_settings: Mapping[str, str] = field(default_factory=dict)
-    epochs: int | None = None
-    seed: int | None = None
-    fit: Fit | None = None
-    weights: Path | None = None
-    from_scratch: bool = False
-    teacher_weights: Path | None = None
-    no_teacher: bool = False
-    practice: bool = False
-
-    def __post_init__(self) -> None:
-        faults = {
-            "epochs must be from 1 to 10000": self.epochs not in (None, *range(1, 10_001)),
-            f"seed must be from 0 to {2**32 - 1}": not 0 <= (self.seed or 0) < 2**32,
-            "fit must be crop or pad": self.fit not in (None, "crop", "pad"),
-            "give weights or from_scratch, not both": self.weights and self.from_scratch,
-            "give teacher_weights or no_teacher, not both": self.teacher_weights
-            and self.no_teacher,
-        }
-        if found := [message for message, is_fault in faults.items() if is_fault]:
-            raise InputError("; ".join(found))
 
 
 def start_run(photos: Path, task: str, options: Options, out: Path | None = None) -> Run:
     with join_team() as team, ExitStack() as locks:
 
         def begin() -> Path:
-            settings = _settings_for(photos, task, options)
+            settings = settings_for(photos, task, options)
             layout = read_layout(photos, settings.task)
             _require_few_enough(layout, model_spec(settings.model))
             # Before the long work, so that a failed download costs nothing.
@@ -96,7 +66,7 @@ def resume_run(photos: Path, task: str, options: Options, out: Path | None = Non
 
         def reopen() -> Path:
             run = Run(out) if out else newest_run(task_name(task), finished=False)
-            _require_same_request(run, photos, task, options)
+            require_same_request(run, photos, task, options)
             locks.enter_context(_lock(run))
             if not run.split_file.exists():
                 _prepare(run, read_layout(photos, run.settings.task), _teacher(run.settings))
@@ -107,28 +77,6 @@ def resume_run(photos: Path, task: str, options: Options, out: Path | None = Non
             note(f"{run.path} is already finished")
             return run
         return _train(run, team)
-
-
-def _settings_for(photos: Path, task: str, options: Options) -> Settings:
-    chosen = task_for(photos, task)
-    spec = model_spec(options.model or chosen.model)
-    fit = options.fit or (chosen.fit if declared_task(task) else spec.fit)
-    wants_teacher = options.teacher_weights or not (options.no_teacher or options.from_scratch)
-    return Settings(
-        task=chosen.model_copy(update={"fit": fit}),
-        model=spec.name,
-        model_settings=spec.settle(options.model_settings),
-        input_size=spec.input_size,
-        epochs=options.epochs,
-        seed=options.seed or 0,
-        photos=_stored_path(photos),
-        weights=_stored_path(options.weights) if options.weights else None,
-        from_scratch=options.from_scratch,
-        uses_teacher=bool(wants_teacher) and isinstance(spec.recipe, Recipe),
-        teacher_weights=_stored_path(options.teacher_weights) if options.teacher_weights else None,
-        practice=options.practice,
-        started_at=datetime.now(UTC),
-    )
 
 
 def _require_few_enough(layout: Layout, spec: ModelSpec) -> None:
@@ -211,35 +159,6 @@ def _teacher(settings: Settings) -> VisionTransformer | None:
     return build_pretrained(build, TEACHER, settings.teacher_weights, ways_out)
 
 
-def _require_same_request(run: Run, photos: Path, task: str, options: Options) -> None:
-    settings = run.settings
-    asked_and_stored = {
-        "PHOTOS": (_stored_path(photos), settings.photos),
-        "--task": (name_key(task_name(task)), name_key(settings.task.name)),
-        "--model": (options.model and options.model.lower(), settings.model),
-        "--set": (
-            model_spec(settings.model).settle(options.model_settings)
-            if options.model_settings
-            else None,
-            settings.model_settings,
-        ),
-        "--epochs": (options.epochs, settings.epochs),
-        "--seed": (options.seed, settings.seed),
-        "--fit": (options.fit, settings.task.fit),
-        "--weights": (options.weights and _stored_path(options.weights), settings.weights),
-        "--from-scratch": (options.from_scratch or None, settings.from_scratch),
-        "--teacher-weights": (
-            options.teacher_weights and _stored_path(options.teacher_weights),
-            settings.teacher_weights,
-        ),
-        "--no-teacher": (options.no_teacher or None, not settings.uses_teacher),
-    }
-    for option, (asked, stored) in asked_and_stored.items():
-        if asked is not None and asked != stored:
-            was = "left out" if stored is None or stored is False else stored
-            raise InputError(f"{run.path}: can't resume with {option} {asked}; it was {was}")
-
-
 @contextmanager
 def _lock(run: Run) -> Iterator[None]:
     try:
@@ -255,7 +174,3 @@ def _all_pixels(run: Run) -> Store:
 
 def _lessons(run: Run) -> Store:
     return lesson_store(run.work_folder / "lessons.f16")
-
-
-def _stored_path(path: Path) -> str:
-    return printable(str(path.resolve()))

@@ -93,7 +93,7 @@ def find_kernels(photo: Photo, source: object, grid: Grid | None = None) -> Tray
     def in_photo(rows: slice, columns: slice) -> Box:
         return columns.start * across, rows.start * down, columns.stop * across, rows.stop * down
 
-    found = _in_cells(pixels, grid) if grid else [(patch, None) for patch in _loose(pixels)]
+    found = _in_cells(pixels, grid, source) if grid else [(patch, None) for patch in _loose(pixels)]
     if len(found) > MAX_KERNELS:
         raise InputError(
             f"{source}: shows over {MAX_KERNELS:,} kernels, which is the limit, or a background "
@@ -197,13 +197,15 @@ def _usual(patches: list[Patch]) -> _Usual:
     return _Usual(*np.quantile(measures, 0.5, 0, weights=weights, method="inverted_cdf"))
 
 
-def _in_cells(pixels: Pixels, grid: Grid) -> list[tuple[Patch, tuple[slice, slice] | None]]:
+def _in_cells(
+    pixels: Pixels, grid: Grid, source: object
+) -> list[tuple[Patch, tuple[slice, slice] | None]]:
     """The largest thing in each cell. An empty pit gives none."""
     (height, width), (left, top, right, bottom) = pixels.shape[:2], grid.box
     rows = np.linspace(top * height, bottom * height, grid.rows + 1).round().astype(int)
     columns = np.linspace(left * width, right * width, grid.columns + 1).round().astype(int)
     if min(np.diff(rows).min(), np.diff(columns).min()) < 8:
-        raise InputError(f"A grid of {grid.rows}x{grid.columns} is too fine for this photo")
+        raise InputError(f"{source}: is too small for a grid of {grid.rows}x{grid.columns}")
     within = np.zeros((height, width), bool)
     within[rows[0] : rows[-1], columns[0] : columns[-1]] = True
     mask = foreground(contrast_with_tray(pixels, within), ~within)
