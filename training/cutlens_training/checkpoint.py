@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from safetensors import safe_open
 from safetensors.torch import save_file
-from torch import nn
+from torch import Tensor, nn
 
 from cutlens_training.files import replacing
 from cutlens_training.metrics import Epoch
@@ -44,12 +44,23 @@ class TrainingState:
             sections.setdefault(section, {})[name] = tensor.clone()
         self.model.load_state_dict(sections.pop("model"))
         self.best_weights = sections.pop("best", {})
-        state = {int(index): slots for index, slots in sections.items()}
+        parameters = [each for group in self.optimizer.param_groups for each in group["params"]]
+        state = {
+            int(index): {
+                name: _laid_out_like(parameters[int(index)], t) for name, t in slots.items()
+            }
+            for index, slots in sections.items()
+        }
         self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": state})
         with safe_open(path, "pt") as file:
             self.history = parse_record(
                 _History, file.metadata()["history"].encode(), str(path)
             ).epochs
+
+
+def _laid_out_like(parameter: Tensor, saved: Tensor) -> Tensor:
+    """The fused optimizer pairs values by their place in memory, and a file holds no strides."""
+    return torch.empty_like(parameter).copy_(saved) if saved.shape == parameter.shape else saved
 
 
 def save_weights(path: Path, weights: Weights, metadata: dict[str, str] | None = None) -> None:
