@@ -28,7 +28,8 @@ def pytest_collection_modifyitems(items):
         kernels = item.path.parent.name == "serve" or item.path.stem == "test_trays_and_samples"
         android = item.path.parent.name == "android"
         group = "kernels" if kernels else "android" if android else item.path.stem
-        item.add_marker(pytest.mark.xdist_group(group))
+        if group != "test_study_pipeline":
+            item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(scope="session", autouse=True)

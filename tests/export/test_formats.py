@@ -38,7 +38,7 @@ def test_the_docs_example_runs_without_cutlens(name, exported):
     assert len(list(filter(None, example.splitlines()))) <= 10
     expected = "hind shank"
     if name == "coreml" and not CAN_RUN_COREML:
-        example = example.partition("out = ")[0] + "print(about['labels'][2]['zh'] == '羊后腿')"
+        example = example.partition("\nout = ")[0] + "\nprint(about['labels'][2]['zh'] == '羊后腿')"
         expected = "True"
     without = (
         "import sys; sys.modules.update(cutlens=None, cutlens_export=None, cutlens_training=None)"

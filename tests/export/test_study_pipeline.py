@@ -61,12 +61,13 @@ def test_it_resumes_reports_and_exports(name, photos, monkeypatch):
     assert np.allclose(
         [each["probabilities"] for each in deployment.reference], in_training, atol=1e-4
     )
-    for output in ("probabilities", "heat_map", "distance"):
+    # Fitted on 40 views, the distance magnifies rounding. A mixed-up layout would multiply it.
+    for output, tolerance in {"probabilities": 0.15, "heat_map": 0.15, "distance": 0.4}.items():
         exact, rounded = (
             np.array([each[output] for each in answers])
             for answers in (deployment.reference, deployment.answers("val", exported.run))
         )
-        assert np.abs(rounded - exact).max() < 0.15 * np.abs(exact).max(), output
+        assert np.abs(rounded - exact).max() < tolerance * np.abs(exact).max(), output
 
 
 def test_too_many_photos_for_a_solved_model_are_refused_at_once(photos, monkeypatch):

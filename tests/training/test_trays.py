@@ -115,9 +115,10 @@ def test_cutouts_have_the_framing_that_they_are_given(fills):
     photos = [frame(cut_out(tray.photo, k, framing, side), 96, "pad") for k in tray.kernels]
     measured = measure_framing(photos, ["tray"] * len(photos))
     assert (measured.background, measured.shows_size) == ((0, 0, 60), framing.shows_size)
-    assert (*measured.fills, *measured.group_fills) == pytest.approx(
-        (*fills, *framing.group_fills), abs=0.05
-    )
+    sides = [np.ptp(np.reshape(kernel.box, (2, 2)), axis=0).max() for kernel in tray.kernels]
+    in_proportion = fills[1] * np.quantile(sides, (0.1, 0.5, 0.9)) / np.median(sides)
+    assert measured.fills == pytest.approx(in_proportion if framing.shows_size else fills, abs=0.04)
+    assert measured.group_fills == pytest.approx(framing.group_fills, abs=0.04)
 
 
 def test_only_a_tray_of_one_size_leaves_the_scale_open():
