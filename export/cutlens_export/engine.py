@@ -1,9 +1,13 @@
 """Running a .pte in the ExecuTorch runtime."""
 
+import importlib
+import os
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.metadata import version
+from types import ModuleType
 
 import torch
 from torch import Tensor
@@ -19,25 +23,32 @@ _ONE_AT_A_TIME = threading.Lock()
 
 def load_forward(program: bytes, threads: int | None) -> Callable[[list[Tensor]], list[Tensor]]:
     with quietly():
-        from executorch.extension.pybindings import portable_lib
-        from executorch.runtime import Runtime, Verification
-
-        _size_the_pool_like_torchs()
+        runtime = _runtime()
         if threads:
             # There is one pool for the process, and a method binds to it as it loads.
-            portable_lib._unsafe_reset_threadpool(threads)
-        loaded = Runtime.get().load_program(program, verification=Verification.InternalConsistency)
-        loaded.load_method("forward")
-    # Through the program, which keeps the method and its bytes alive.
-    return lambda inputs: loaded.load_method("forward").execute(inputs)
+            runtime._unsafe_reset_threadpool(threads)
+        loaded = runtime._load_program_from_buffer(
+            program, program_verification=runtime.Verification.InternalConsistency
+        )
+        method = loaded.load_method("forward")
+
+    # The default keeps alive the program and its bytes, which the method only points into.
+    def forward(inputs: list[Tensor], _kept: object = (loaded, program)) -> list[Tensor]:
+        return method(inputs)
+
+    return forward
 
 
 @cache
-def _size_the_pool_like_torchs() -> None:
-    """Once, so that OMP_NUM_THREADS holds here too: spare threads spin on a busy machine."""
-    from executorch.extension.pybindings import portable_lib
-
-    portable_lib._unsafe_reset_threadpool(torch.get_num_threads())
+def _runtime() -> ModuleType:
+    """The pinned release's native module. Its wrapper takes seconds to import the compiler."""
+    package = importlib.import_module("executorch.extension.pybindings")
+    if sys.platform == "win32":
+        os.add_dll_directory(next(iter(package.__path__)))
+    runtime = importlib.import_module(f"{package.__name__}._C")
+    # So that OMP_NUM_THREADS holds here too: spare threads spin on a busy machine.
+    runtime._unsafe_reset_threadpool(torch.get_num_threads())
+    return runtime
 
 
 class ExecuTorchEngine:

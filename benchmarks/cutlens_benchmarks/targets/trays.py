@@ -31,8 +31,11 @@ def measure(arguments: Namespace) -> list[Row]:
             lifted = map(lift_kernel, sorted(arguments.photos.glob(pattern)))
             kernels = list(filter(_is_one_kernel, lifted))
             for count, colour in _TRAYS.items():
-                chosen, path = random.Random(count).choices(kernels, k=count), Path(folder, "a.jpg")
-                tray = generate_tray(chosen, colour, seed=count).image
+                chosen, path = (
+                    random.Random(count + 1).choices(kernels, k=count),
+                    Path(folder, "a.jpg"),
+                )
+                tray = generate_tray(chosen, colour, seed=count + 1).image
                 tray.thumbnail((4000, 3000))
                 tray.save(path, quality=92)
                 done = run_cutlens("predict", arguments.bundle, path, "--tray", "--json")

@@ -145,15 +145,16 @@ def _kernels_in(contrast: Plane) -> list[Patch]:
     if not clumps or len(clumps) > 10 * MAX_KERNELS:
         return clumps
     # Twice, because the first guess at a kernel's size comes from whole clumps.
-    usual = _usual(clumps)
+    usual = small = _usual(clumps)
     for _ in range(2):
-        pieces = [piece for clump in clumps for piece in _at_necks(clump, usual)]
-        usual = _usual(pieces) if pieces else usual
+        pieces = [piece for clump in clumps for piece in _at_necks(clump, usual, small.radius)]
+        # Dividing goes by the small kernels, whose necks a large one's scale would smooth away.
+        usual, small = (_usual(pieces or clumps, share) for share in (0.5, 0.15))
     kernels = [
         kernel
         for piece in pieces
         if piece.radius < 3 * usual.radius and piece.extents[1] < 4 * usual.length
-        for part in divide_at_notches(piece.mask, usual.radius, usual.area)
+        for part in divide_at_notches(piece.mask, (small.radius + usual.radius) / 2, small.area)
         for kernel in piece.parts(part)
     ]
     return [kernel for kernel in kernels if _could_be_a_kernel(kernel, usual)]
@@ -181,20 +182,20 @@ def _is_strip(clump: Patch, short_side: int) -> bool:
     return length > 2.5 * width and filled.area > 0.87 * width * length
 
 
-def _at_necks(clump: Patch, usual: _Usual) -> Iterator[Patch]:
+def _at_necks(clump: Patch, usual: _Usual, radius: float) -> Iterator[Patch]:
     if clump.area < _SPECK * usual.area and clump.radius < usual.radius / 3:
         return
     # Larger holes are the gaps between kernels.
     mask = remove_small_holes(np.pad(clump.mask, 1), max_size=int(_BLEMISH * usual.area))
-    yield from clump.parts(divide_at_necks(mask[1:-1, 1:-1], usual.radius))
+    yield from clump.parts(divide_at_necks(mask[1:-1, 1:-1], radius))
 
 
-def _usual(patches: list[Patch]) -> _Usual:
-    """Medians in which dust counts for little, and one large thing for no more than a kernel."""
+def _usual(patches: list[Patch], share: float = 0.5) -> _Usual:
+    """Quantiles in which dust counts for little, and one large thing for no more than a kernel."""
     areas = np.array([patch.area for patch in patches])
     weights = areas.clip(max=np.sort(areas)[-4 if len(areas) > 3 else -1])
     measures = [(patch.area, patch.radius, patch.extents[1]) for patch in patches]
-    return _Usual(*np.quantile(measures, 0.5, 0, weights=weights, method="inverted_cdf"))
+    return _Usual(*np.quantile(measures, share, 0, weights=weights, method="inverted_cdf"))
 
 
 def _in_cells(
