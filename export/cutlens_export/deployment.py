@@ -13,7 +13,7 @@ from cutlens_training.photos.decode import DECODE_MIN_SIDE
 from cutlens_training.photos.framing import Pixels
 from cutlens_training.runs import Run
 from cutlens_training.stress import stressed_in_turn
-from cutlens_training.trays.kernel_framing import measure_framing
+from cutlens_training.trays.kernel_framing import KernelFraming, measure_framing
 
 
 class Deployment:
@@ -36,6 +36,11 @@ class Deployment:
         """The float model's answers on the validation photos."""
         return self.answers("val", self.graph.run)
 
+    @cached_property
+    def _kernel_framing(self) -> KernelFraming | None:
+        groups = (sample.group for sample in self.run.kept("val"))
+        return measure_framing(self.photos("val"), groups)
+
     def contract(self, validation: Sequence[Outputs], run: Callable[[Pixels], Outputs]) -> Contract:
         """With thresholds for the runtime `run`, whose answers `validation` are."""
         stressed = [run(stressed_in_turn(*photo)) for photo in enumerate(self.photos("val"))]
@@ -49,9 +54,7 @@ class Deployment:
             ),
             outputs=self.outputs,
             thresholds=fit_thresholds(validation, stressed, self.truth("val")),
-            kernel_framing=measure_framing(
-                self.photos("val"), (sample.group for sample in self.run.kept("val"))
-            ),
+            kernel_framing=self._kernel_framing,
         )
 
     def float_recogniser(self) -> Recogniser:

@@ -36,19 +36,20 @@ class LightMeter(nn.Module):
 
     def brightness(self, grey: Tensor) -> Tensor:
         """Weighted by brightness itself, so that a black background doesn't count."""
-        return _mean(grey * grey) / (_mean(grey) + _TINY)
+        return spatial_mean(grey * grey) / (spatial_mean(grey) + _TINY)
 
     def forward(self, images: Tensor) -> Quality:
         grey = self.grey(images)
         brightness = self.brightness(grey)
-        spread = _mean((grey - _mean(grey)).abs()) + _TINY
+        spread = spatial_mean((grey - spatial_mean(grey)).abs()) + _TINY
         return Quality(
             brightness=brightness,
-            glare=_mean(functional.relu(grey - _GLARE_FROM)) / (1 - _GLARE_FROM),
+            glare=spatial_mean(functional.relu(grey - _GLARE_FROM)) / (1 - _GLARE_FROM),
             contrast=spread / (brightness + 0.01),
-            sharpness=_mean(functional.conv2d(grey, self.laplacian).abs()) / spread,
+            sharpness=spatial_mean(functional.conv2d(grey, self.laplacian).abs()) / spread,
         )
 
 
-def _mean(maps: Tensor) -> Tensor:
+def spatial_mean(maps: Tensor) -> Tensor:
+    """In the one form that XNNPACK takes."""
     return maps.mean((2, 3), keepdim=True)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from cutlens_training.errors import InputError
 from cutlens_training.familiarity import Familiarity
-from cutlens_training.light import LightMeter
+from cutlens_training.light import LightMeter, spatial_mean
 from cutlens_training.photos.framing import Fit
 
 Weights = dict[str, Tensor]
@@ -76,7 +76,7 @@ class Classifier(nn.Module):
 
     def features_of(self, normalised: Tensor) -> Features:
         maps = self.stages(normalised)
-        *middle, pooled = (each.mean((2, 3), keepdim=True).flatten(1) for each in maps)
+        *middle, pooled = (spatial_mean(each).flatten(1) for each in maps)
         return Features(torch.cat(middle, 1), maps[-1], pooled)
 
     def logits(self, pooled: Tensor) -> Tensor:
@@ -94,7 +94,7 @@ class Classifier(nn.Module):
 
     def answer_logits(self, features: Features, place_logits: Tensor) -> Tensor:
         """The same as `logits`. A linear head's are the places' mean."""
-        return place_logits.mean((2, 3), keepdim=True).flatten(1)
+        return spatial_mean(place_logits).flatten(1)
 
 
 class Labelled(NamedTuple):

@@ -1,12 +1,7 @@
 """Adding sigmoid gates to a pretrained network without changing what it computes."""
 
 import torch
-from torch import Tensor, nn
-
-
-def spatial_mean(maps: Tensor) -> Tensor:
-    """In the one form that XNNPACK takes."""
-    return maps.mean((2, 3), keepdim=True)
+from torch import nn
 
 
 @torch.no_grad()

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.models.vgg import cfgs, make_layers
 
+from cutlens_training.light import spatial_mean
 from cutlens_training.models.base import (
     Features,
     Labelled,
@@ -17,7 +18,6 @@ from cutlens_training.models.base import (
     Weights,
 )
 from cutlens_training.models.elm import RandomUnits, solve_outputs
-from cutlens_training.models.gates import spatial_mean
 from cutlens_training.models.mrmr import mrmr_scores, three_states
 from cutlens_training.models.pretrained import WrongWeightsError, start_from
 

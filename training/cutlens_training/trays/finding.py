@@ -119,23 +119,24 @@ def find_kernels(photo: Photo, source: object, grid: Grid | None = None) -> Tray
 
 def _loose(pixels: Pixels) -> list[Patch]:
     contrast = contrast_with_tray(pixels)
-    kernels = _kernels_in(contrast)
+    clumps = _clumps(foreground(contrast))
+    kernels = _kernels_in(contrast, clumps)
     # A dish on a table is itself the one large thing found, and the kernels are inside it.
-    largest = max(_clumps(foreground(contrast)), key=lambda clump: clump.area, default=None)
+    largest = max(clumps, key=lambda clump: clump.area, default=None)
     if largest and largest.area > 0.12 * contrast.size:
         dish = np.zeros(contrast.shape, bool)
         dish[largest.window] = ndimage.binary_fill_holes(largest.mask)
         if depth_inside(dish[::4, ::4]).max() * 4 > 0.2 * min(dish.shape):
             dish = ndimage.minimum_filter(dish, 1 + min(dish.shape) // 50)
-            inside = _kernels_in(contrast_with_tray(pixels, dish))
+            on_dish = contrast_with_tray(pixels, dish)
+            inside = _kernels_in(on_dish, _clumps(foreground(on_dish)))
             if len(inside) > max(2, 2 * sum(dish[k.window].any() for k in kernels)):
                 kernels = inside
     return sorted(kernels, key=lambda kernel: (kernel.top, kernel.left))
 
 
-def _kernels_in(contrast: Plane) -> list[Patch]:
+def _kernels_in(contrast: Plane, clumps: list[Patch]) -> list[Patch]:
     strips = np.zeros(contrast.shape, bool)
-    clumps = _clumps(foreground(contrast))
     for clump in clumps:
         if _is_strip(clump, min(contrast.shape)):
             strips[clump.window] |= ndimage.binary_fill_holes(clump.mask)
