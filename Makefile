@@ -26,6 +26,7 @@ lint: install android-tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/python android-app/ktlint.py
 
 apk: install android-tools

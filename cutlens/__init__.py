@@ -3,24 +3,24 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from cutlens_training.errors import CheckFailedError, CutlensError, InputError
+from cutlens_core.errors import CheckFailedError, CutlensError, InputError
 
 if TYPE_CHECKING:
     from cutlens.api.exporting import export_as, export_mobile
     from cutlens.api.model import Model, load
     from cutlens.api.training import train
-    from cutlens_export.sample import SampleVerdict
-    from cutlens_export.tray import TrayVerdict
-    from cutlens_export.verdict import Verdict
-    from cutlens_training.trays.grid import Grid
+    from cutlens_core.trays.grid import Grid
+    from cutlens_core.trays.verdict import TrayVerdict
+    from cutlens_core.verdicts.sample import SampleVerdict
+    from cutlens_core.verdicts.verdict import Verdict
 else:
     # Each is imported when first used, so that `cutlens --help` doesn't wait for PyTorch.
     _HOMES = {
-        "Grid": "cutlens_training.trays.grid",
+        "Grid": "cutlens_core.trays.grid",
         "Model": "cutlens.api.model",
-        "SampleVerdict": "cutlens_export.sample",
-        "TrayVerdict": "cutlens_export.tray",
-        "Verdict": "cutlens_export.verdict",
+        "SampleVerdict": "cutlens_core.verdicts.sample",
+        "TrayVerdict": "cutlens_core.trays.verdict",
+        "Verdict": "cutlens_core.verdicts.verdict",
         "export_as": "cutlens.api.exporting",
         "export_mobile": "cutlens.api.exporting",
         "load": "cutlens.api.model",

@@ -1,18 +1,21 @@
 import dataclasses
 import json
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from cutlens.cli.main import main
 from cutlens_benchmarks.generated_trays import generate_tray
-from cutlens_export.crops import CropFolder
-from cutlens_export.mobile import export_mobile
-from cutlens_training import finish
+from cutlens_export.pipeline import export_run
+from cutlens_training.dataset.crops import CropFolder
+from cutlens_training.dataset.practice import write_practice_photos
+from cutlens_training.fitting import finish
 from cutlens_training.models import MODELS
 from cutlens_training.options import Options
-from cutlens_training.practice import write_practice_photos
+from cutlens_training.runs import Run
 from cutlens_training.train import start_run
 from helpers import save
 from kernels import MOULDY, SOUND, drawn_kernels
@@ -23,13 +26,29 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a slow fixture go to one worker, so that it is built once."""
+    """Tests that share a module's or a package's fixture go to one worker."""
     for item in items:
-        kernels = item.path.parent.name == "serve" or item.path.stem == "test_trays_and_samples"
-        android = item.path.parent.name == "android"
-        group = "kernels" if kernels else "android" if android else item.path.stem
+        folder = item.path.parent.name
+        group = folder if folder in ("serve", "android") else item.path.stem
         if group != "test_study_pipeline":
             item.add_marker(pytest.mark.xdist_group(group))
+
+
+@pytest.fixture(scope="session")
+def made_once(tmp_path_factory, worker_id):
+    """Gives the path that `make` has written, on this worker or on another."""
+    root = tmp_path_factory.getbasetemp()
+    root = root if worker_id == "master" else root.parent
+
+    def made(name, make):
+        path, done = root / "shared" / name, root / f"{name}.done"
+        with FileLock(root / f"{name}.lock"):
+            if not done.exists():
+                make(path)
+                done.touch()
+        return path
+
+    return made
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -43,55 +62,42 @@ def small_inputs():
 
 
 @pytest.fixture(scope="session")
-def mutton_folders(tmp_path_factory):
+def mutton_folders(made_once):
     """Practice pictures, in folders spelt as a user might spell the mutton cuts."""
-    root = tmp_path_factory.mktemp("照片")
-    write_practice_photos(root, pieces=8, shots=3, seed=0)
-    for old, new in {"marbled": "loin", "speckled": "Fore Shank", "striped": "羊后腿"}.items():
-        (root / old).rename(root / new)
-    return root
+
+    def write(root):
+        write_practice_photos(root, pieces=8, shots=3, seed=0)
+        for old, new in {"marbled": "loin", "speckled": "Fore Shank", "striped": "羊后腿"}.items():
+            (root / old).rename(root / new)
+
+    return made_once("照片", write)
 
 
 @pytest.fixture(scope="session")
-def run(mutton_folders, tmp_path_factory):
-    out = tmp_path_factory.mktemp("work") / "runs" / "first"
-    return start_run(mutton_folders, "mutton", Options(epochs=15), out)
+def run(mutton_folders, made_once):
+    return Run(made_once("run", partial(start_run, mutton_folders, "mutton", Options(epochs=15))))
 
 
 @pytest.fixture(scope="session")
-def bundle(run):
-    path = run.path.parents[1] / "mutton.cutlens"
-    export_mobile(run, path, "int8")
-    return path
+def bundle(run, made_once):
+    return made_once("mutton.cutlens", lambda out: export_run(run, "mobile", out, "int8"))
 
 
 @pytest.fixture(scope="session")
-def phone_bundle(tmp_path_factory):
-    work = tmp_path_factory.mktemp("phone")
-    write_practice_photos(work / "photos", pieces=12, shots=3, seed=0)
-    export_mobile(
-        start_run(work / "photos", "x", Options(epochs=40), work / "run"), work / "x.cutlens"
-    )
-    return work / "x.cutlens"
-
-
-@pytest.fixture(scope="session")
-def kernel_run(tmp_path_factory):
+def kernel_bundle(made_once):
     """Trained on what `crops` cuts from generated trays."""
-    work = tmp_path_factory.mktemp("kernels")
-    for label, colour in {"sound": SOUND, "mouldy": MOULDY}.items():
-        crops = CropFolder(work / "photos" / label, None)
-        for seed in range(5):
-            tray = generate_tray(drawn_kernels(8, seed, colour=colour), (15, 15, 15), seed)
-            crops.add(save(tray.image, work / f"{label}.png"), None)
-    options = Options(epochs=25, fit="pad", no_teacher=True)
-    return start_run(work / "photos", "籽粒", options, work / "run")
 
+    def make(work):
+        for label, colour in {"sound": SOUND, "mouldy": MOULDY}.items():
+            crops = CropFolder(work / "photos" / label, None)
+            for seed in range(5):
+                tray = generate_tray(drawn_kernels(8, seed, colour=colour), (15, 15, 15), seed)
+                crops.add(save(tray.image, work / f"{label}.png"), None)
+        options = Options(model="phone", epochs=25, fit="pad", no_teacher=True)
+        run = start_run(work / "photos", "籽粒", options, work / "run")
+        export_run(run, "mobile", work / "kernels.cutlens", "fp32")
 
-@pytest.fixture(scope="session")
-def kernel_bundle(kernel_run):
-    export_mobile(kernel_run, kernel_run.path.parent / "kernels.cutlens", "fp32")
-    return kernel_run.path.parent / "kernels.cutlens"
+    return made_once("kernels", make) / "kernels.cutlens"
 
 
 @pytest.fixture

@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from cutlens_export.verdict import Verdict
+from cutlens_core.verdicts.verdict import Verdict
 from cutlens_training.dataset.audit import audit_photos
 from cutlens_training.dataset.layout import read_layout, task_for
 
 REPOSITORY = Path(__file__).parents[1]
 SHARED_PHOTOS = REPOSITORY.parent / "shared" / "photos"
+SAMPLE_VECTORS = REPOSITORY / "tests/vectors/samples.json"
 needs_shared_photos = pytest.mark.skipif(
     not SHARED_PHOTOS.is_dir(), reason="the public photo sets are not in ../shared/photos"
 )
@@ -53,8 +54,8 @@ def audit_of(root, task="test"):
 
 def groups_of(audit):
     groups = {}
-    for sample in audit.samples:
-        groups.setdefault(sample.group, set()).add(sample.name)
+    for example in audit.examples:
+        groups.setdefault(example.group, set()).add(example.name)
     return list(groups.values())
 
 

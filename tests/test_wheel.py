@@ -10,7 +10,7 @@ from helpers import REPOSITORY
 SCRIPT = """
 import cutlens.serve.app, cutlens_benchmarks
 from cutlens_export.android import dex, project
-from cutlens_training import tasks
+from cutlens_core import tasks
 print(project.ANDROID_APP, cutlens.__file__, tasks.__file__, sep="\\n")
 assert project.version("kotlin") and len(tasks.built_in_tasks()) == 5
 """
@@ -26,6 +26,7 @@ def test_the_wheel_holds_all_that_is_read_at_run_time(tmp_path):
     assert all(line.startswith(str(site)) for line in found.decode().splitlines())
     homes = {
         "cutlens": "cutlens",
+        "core/cutlens_core": "cutlens_core",
         "training/cutlens_training": "cutlens_training",
         "export/cutlens_export": "cutlens_export",
         "android-app/app/src/main": "cutlens_export/android/app/app/src/main",

@@ -7,7 +7,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from cutlens_benchmarks.targets.row import Line
-from cutlens_training.errors import CutlensError
+from cutlens_core.errors import CutlensError
 
 
 def main() -> int:
@@ -40,9 +40,6 @@ def main() -> int:
 
     formats = targets.add_parser("formats", help="runs in every format")
     formats.add_argument("runs", type=Path, nargs="+")
-    formats.add_argument(
-        "--out", type=Path, default=Path("build/formats"), help="goes on from here"
-    )
 
     trays = targets.add_parser("trays", help="counts and time on generated trays")
     trays.add_argument("photos", type=Path, help="the folder of the public sets")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from cutlens_benchmarks.camera_photo import photo_to_time
 from cutlens_benchmarks.timing import Milliseconds, PathTimes
-from cutlens_export.recogniser import Recogniser, load_bundle
-from cutlens_training.text import printable
+from cutlens_core.text import printable
+from cutlens_core.verdicts.recogniser import Recogniser, load_bundle
 
 _WARM_UP_RUNS = 3
 

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from cutlens_training.errors import CheckFailedError
-from cutlens_training.records import Record
+from cutlens_core.errors import CheckFailedError
+from cutlens_core.records import Record
 
 
 class Milliseconds(Record):

@@ -5,30 +5,27 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 import numpy as np
 from PIL import Image
+from pydantic import SkipValidation
 
-from cutlens.api import PathName
-from cutlens_export.pictures import heat_picture, tray_picture
-from cutlens_export.recogniser import Recogniser, load_bundle
-from cutlens_export.sample import SampleVerdict, judge_sample
-from cutlens_export.verdict import Verdict, decide
-from cutlens_training.errors import InputError
-from cutlens_training.photos.decode import Photo, decode_photo, decode_stream, photo_from_image
-from cutlens_training.photos.framing import Pixels
-from cutlens_training.trays.grid import Grid
+from cutlens.api import PathName, public
+from cutlens_core.errors import InputError
+from cutlens_core.photos.decode import Photo, decode_photo, decode_stream, photo_from_image
+from cutlens_core.photos.preprocessing import Pixels
+from cutlens_core.trays.grid import Grid
+from cutlens_core.verdicts.heat_overlay import heat_picture
+from cutlens_core.verdicts.recogniser import Recogniser, load_bundle
+from cutlens_core.verdicts.sample import SampleVerdict, judge_sample
+from cutlens_core.verdicts.verdict import Verdict, decide
 
 if TYPE_CHECKING:
-    from cutlens_export.tray import TrayVerdict
+    from cutlens_core.trays.verdict import TrayVerdict
 
-PhotoSource = PathName | Image.Image | Pixels | bytes | BinaryIO
-
-
-def load(bundle: PathName) -> "Model":
-    """Opens a .cutlens bundle, and has it pass its self-test."""
-    return Model(load_bundle(Path(bundle)))
+# `_decode` checks these, with messages that say more.
+PhotoSource = SkipValidation[PathName | Image.Image | Pixels | bytes | BinaryIO]
 
 
 class Model:
@@ -42,14 +39,15 @@ class Model:
     def labels(self) -> list[str]:
         return [label.name for label in self.contract.labels]
 
+    @public
     def predict(self, photo: PhotoSource) -> Verdict:
-        return self._recogniser.judge(self._recogniser.frame(self._decode(photo)))
+        return self._recogniser.judge(self._recogniser.preprocess(self._decode(photo)))
 
-    def predict_sample(self, photos: Iterable[PhotoSource]) -> SampleVerdict:
+    @public
+    def predict_sample(self, photos: SkipValidation[Iterable[PhotoSource]]) -> SampleVerdict:
         """One joint verdict for several photos of one sample."""
-        if isinstance(photos, str | bytes | PathLike) or not (
-            verdicts := [self.predict(photo) for photo in photos]
-        ):
+        is_list = isinstance(photos, Iterable) and not isinstance(photos, str | bytes)
+        if not is_list or not (verdicts := [self.predict(photo) for photo in photos]):
             raise InputError("A sample is a list of one or more photos")
         return judge_sample(verdicts)
 
@@ -65,8 +63,10 @@ class Model:
 
         Where size counts, `frame` is the side of one training photo, in this photo's pixels.
         """
-        return self._judge_tray(photo, grid, sound, frame)[0]
+        verdict, _ = self.explain(photo, tray=True, grid=grid, sound=sound, frame=frame)
+        return cast("TrayVerdict", verdict)
 
+    @public
     def explain(
         self,
         photo: PhotoSource,
@@ -78,24 +78,25 @@ class Model:
     ) -> tuple[Verdict, Callable[[], Image.Image]]:
         """The verdict, and a function that draws its heat map, or the tray with its marks."""
         if tray:
-            verdict, decoded = self._judge_tray(photo, grid, sound, frame)
-            return verdict, partial(tray_picture, decoded, verdict)
+            return self._explain_tray(photo, grid, sound, frame)
         decoded = self._decode(photo)
-        outputs = self._recogniser.run(self._recogniser.frame(decoded))
+        outputs = self._recogniser.infer(self._recogniser.preprocess(decoded))
         draw = partial(heat_picture, self.contract, decoded, outputs)
         return decide(self.contract, outputs), draw
 
-    def _judge_tray(
+    def _explain_tray(
         self, photo: PhotoSource, grid: Grid | None, sound: str | None, frame: int | None
-    ) -> tuple["TrayVerdict", Photo]:
+    ) -> tuple[Verdict, Callable[[], Image.Image]]:
         # Only trays wait for scikit-image to load.
-        from cutlens_export.tray import judge_tray
-        from cutlens_training.trays.finding import TRAY_MIN_SIDE, find_kernels
+        from cutlens_core.trays.finding import TRAY_MIN_SIDE, find_kernels
+        from cutlens_core.trays.picture import tray_picture
+        from cutlens_core.trays.verdict import judge_tray
 
         task = self.contract.as_task()
         sound = task.label_named(sound, "sound") or task.sound_label
         tray = find_kernels(self._decode(photo, TRAY_MIN_SIDE), _name_of(photo), grid)
-        return judge_tray(self._recogniser, tray, sound, frame), tray.photo
+        verdict = judge_tray(self._recogniser, tray, sound, frame)
+        return verdict, partial(tray_picture, tray.photo, verdict)
 
     def _decode(self, photo: PhotoSource, min_side: int | None = None) -> Photo:
         side, name = min_side or self.contract.input.decode_min_side, _name_of(photo)
@@ -113,6 +114,12 @@ class Model:
         if not (isinstance(photo, bytes) or hasattr(photo, "read")):
             raise InputError(f"A photo is a path, image, array or file, not {type(photo).__name__}")
         return decode_stream(io.BytesIO(photo) if isinstance(photo, bytes) else photo, name, side)
+
+
+@public
+def load(bundle: PathName) -> Model:
+    """Opens a .cutlens bundle, and has it pass its self-test."""
+    return Model(load_bundle(Path(bundle)))
 
 
 def _name_of(photo: PhotoSource) -> str:

@@ -1,47 +1,39 @@
 """`cutlens.train`"""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable
 from pathlib import Path
+from typing import ParamSpec, Protocol
 
-from cutlens.api import PathName, optional_path
-from cutlens_training.options import Options
-from cutlens_training.photos.framing import Fit
+from cutlens.api import PathName, optional_path, public
+from cutlens_training.options import Request
 from cutlens_training.runs import Run
 from cutlens_training.train import resume_run, start_run
 
+Keywords = ParamSpec("Keywords")
 
-def train(
-    photos: PathName,
-    task: PathName,
-    *,
-    model: str | None = None,
-    settings: Mapping[str, str | int] | None = None,
-    epochs: int | None = None,
-    seed: int | None = None,
-    fit: Fit | None = None,
-    out: PathName | None = None,
-    resume: bool = False,
-    weights: PathName | None = None,
-    from_scratch: bool = False,
-    teacher_weights: PathName | None = None,
-    no_teacher: bool = False,
-) -> Run:
-    """Trains on one folder of photos for each label, as `cutlens train` does.
 
-    `task` is a built-in task, a name of your own, or a task's TOML file. None leaves a choice to
-    the task, the model or the run being resumed. The result serves as the run folder's path.
-    """
-    options = Options(
-        model=model,
-        model_settings={name: str(value) for name, value in (settings or {}).items()},
-        epochs=epochs,
-        seed=seed,
-        fit=fit,
-        weights=optional_path(weights),
-        from_scratch=from_scratch,
-        teacher_weights=optional_path(teacher_weights),
-        no_teacher=no_teacher,
-    )
-    go = resume_run if resume else start_run
-    return go(Path(photos), os.fspath(task), options, optional_path(out))
+class _Train(Protocol[Keywords]):
+    def __call__(
+        self, photos: PathName, task: PathName, *args: Keywords.args, **options: Keywords.kwargs
+    ) -> Run: ...
+
+
+def _with_keywords_of(_: Callable[Keywords, Request]) -> _Train[Keywords]:
+    """So that a type checker knows the options without a second list of them."""
+
+    @public
+    def train(photos: PathName, task: PathName, **options: object) -> Run:
+        """Trains on one folder of photos for each label, with the options of `cutlens train`.
+
+        `task` is a built-in task, a name of your own, or a task's TOML file. The result serves as
+        the run folder's path.
+        """
+        request = Request.model_validate({k: v for k, v in options.items() if v is not None})
+        go = resume_run if request.resume else start_run
+        return go(Path(photos), os.fspath(task), request, optional_path(request.out))
+
+    return train  # type: ignore[return-value]
+
+
+train = _with_keywords_of(Request)

@@ -1,43 +1,43 @@
 """`cutlens demo`: the real commands, on generated pictures."""
 
-from argparse import Namespace
 from pathlib import Path
+from typing import Annotated
 
-from cutlens.cli.main import run_command
+from typer import Option
+
+from cutlens.cli import new_app
+from cutlens.cli.main import main
 from cutlens.cli.output import command_line, say
-from cutlens.cli.parser import build_parser
 from cutlens.cli.train import show_run
-from cutlens_training.options import Options
-from cutlens_training.practice import write_practice_photos
-from cutlens_training.progress import note
-from cutlens_training.runs import new_folder
-from cutlens_training.train import start_run
+from cutlens_core.progress import note
 
 _TASK = "practice"
 _EPOCHS = 20
 
+app = new_app()
 
-def run(arguments: Namespace) -> int:
-    out: Path = arguments.out
-    photos, unseen, bundle = (
-        out / "practice-photos",
-        out / "practice-unseen",
-        out / f"{_TASK}.cutlens",
-    )
+
+@app.command()
+def demo(out: Annotated[Path, Option(metavar="DIR")] = Path("cutlens-demo")) -> int:
+    """Train, export, predict and bench on generated pictures."""
+    from cutlens_training.dataset.practice import write_practice_photos
+    from cutlens_training.options import Options
+    from cutlens_training.runs import new_folder
+    from cutlens_training.train import start_run
+
+    photos, unseen = out / "practice-photos", out / "practice-unseen"
     note(f"Generating practice pictures in {photos}")
     write_practice_photos(photos, pieces=10, shots=4, seed=0)
     write_practice_photos(unseen, pieces=1, shots=1, seed=1)
-    options = Options(epochs=_EPOCHS, practice=True)
-    trained = start_run(photos, _TASK, options, new_folder(out / "runs", _TASK))
-    show_run(trained)
-    steps: list[list[object]] = [
-        ["export", "mobile", "--run", trained.path, "--out", bundle],
-        ["predict", bundle, unseen],
-        ["bench", "host", bundle],
-    ]
-    return max(_step(*words) for words in steps)
+    folder, bundle = new_folder(out / "runs", _TASK), out / f"{_TASK}.cutlens"
+    show_run(start_run(photos, _TASK, Options(epochs=_EPOCHS), folder, practice=True))
+    return (
+        _step("export", "mobile", "--run", folder, "--out", bundle)
+        or _step("predict", bundle, unseen)
+        or _step("bench", "host", bundle)
+    )
 
 
 def _step(*words: object) -> int:
     say(f"\n$ {command_line(*words)}")
-    return run_command(build_parser().parse_args([str(word) for word in words]))
+    return main([str(word) for word in words])

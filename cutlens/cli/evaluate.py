@@ -1,33 +1,47 @@
 """`cutlens evaluate`"""
 
-from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
+from typer import Argument, Option
+
+from cutlens.cli import Folder, Json, new_app
 from cutlens.cli.output import accuracy_text, mark_practice, say, say_json, say_table
-from cutlens_export.deployment import Deployment
-from cutlens_export.evaluate import FolderEvaluation, evaluate_folder
-from cutlens_export.recogniser import load_bundle
-from cutlens_training.progress import note
-from cutlens_training.runs import Run
-from cutlens_training.text import percent
+from cutlens_core.progress import note
+from cutlens_core.text import percent
+
+if TYPE_CHECKING:
+    from cutlens_training.evaluation.folder import FolderEvaluation
+
+app = new_app()
 
 
-def run(arguments: Namespace) -> int:
-    if arguments.model.is_dir():
-        recogniser = Deployment(Run(arguments.model)).float_recogniser()
-    else:
-        recogniser = load_bundle(arguments.model)
+@app.command()
+def evaluate(
+    model: Annotated[Path, Argument(metavar="RUN_OR_BUNDLE")],
+    photos: Folder,
+    stress: Annotated[bool, Option("--stress", help="Also under other light and cameras.")] = False,
+    json: Json = False,
+) -> int:
+    """Measure a model on labelled photos."""
+    from cutlens_core.verdicts.recogniser import load_bundle
+    from cutlens_export.deployment import Deployment
+    from cutlens_training.evaluation.folder import evaluate_folder
+    from cutlens_training.runs import Run
+
+    recogniser = Deployment(Run(model)).float_recogniser() if model.is_dir() else load_bundle(model)
     mark_practice(recogniser.contract.practice)
-    evaluation = evaluate_folder(recogniser, arguments.photos, stress=arguments.stress)
+    evaluation = evaluate_folder(recogniser, photos, stress=stress)
     for name, cause in evaluation.unreadable.items():
-        note(f"cutlens: {arguments.photos / name}: {cause}; not counted")
-    if arguments.json:
+        note(f"cutlens: {photos / name}: {cause}; not counted")
+    if json:
         say_json(evaluation.model_dump())
     else:
         _show(evaluation)
     return 2 if evaluation.unreadable else 0
 
 
-def _show(evaluation: FolderEvaluation) -> None:
+def _show(evaluation: "FolderEvaluation") -> None:
     say(f"Accuracy: {accuracy_text(evaluation)}")
     say(
         f"Answered: {percent(evaluation.answered)}; "

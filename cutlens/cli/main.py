@@ -1,4 +1,4 @@
-"""The entry point: runs a command, and turns failures into messages and exit statuses."""
+"""The entry point: finds a command, and turns failures into messages and exit statuses."""
 
 import importlib
 import io
@@ -6,45 +6,89 @@ import logging
 import os
 import sys
 import warnings
-from argparse import Namespace
 from collections.abc import Sequence
+from typing import Annotated, Any
 
-from cutlens.cli.parser import build_parser
-from cutlens_training.errors import CutlensError
+from typer import Exit, Option, Typer
+from typer.core import TyperGroup
+from typer.main import get_command
 
+from cutlens_core.errors import CutlensError, explaining_os_errors
+
+COMMANDS = (
+    *("demo", "tasks", "audit", "train", "export"),
+    *("predict", "crops", "evaluate", "serve", "bench"),
+)
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+class _Commands(TyperGroup):
+    """Imports only the command that is asked for. What that returns is its exit status."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            return None
+        return get_command(importlib.import_module(f"cutlens.cli.{cmd_name}").app)
+
+    def invoke(self, ctx: Any) -> None:
+        try:
+            with explaining_os_errors():
+                status = super().invoke(ctx) or 0
+        except CutlensError as error:
+            status = _fail(str(error), error.exit_status)
+        except BrokenPipeError:
+            # Or Python complains again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            status = _PIPE_CLOSED
+        except KeyboardInterrupt:
+            resumable = ctx.invoked_subcommand == "train"
+            advice = "; add --resume to the same command to go on" if resumable else ""
+            status = _fail(f"interrupted{advice}", _INTERRUPTED)
+        raise Exit(status)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"cutlens {version('cutlens')}")
+        raise Exit
+
+
+app = Typer(
+    cls=_Commands,
+    epilog="Exit status: 0 done, 1 a check failed, 2 bad input or usage.",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def cutlens(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """From a folder of photos to a checked classifier on a phone."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    arguments = build_parser().parse_args(argv)
     warnings.simplefilter("ignore")
     logging.disable(logging.ERROR)
     try:
-        return run_command(arguments)
-    except CutlensError as error:
-        return _fail(str(error), error.exit_status)
-    except BrokenPipeError:
-        # Or Python complains again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _PIPE_CLOSED
-    except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2)
-    except KeyboardInterrupt:
-        advice = (
-            "; add --resume to the same command to go on" if arguments.module == "train" else ""
-        )
-        return _fail(f"interrupted{advice}", _INTERRUPTED)
-
-
-def run_command(arguments: Namespace) -> int:
-    return importlib.import_module(f"cutlens.cli.{arguments.module}").run(arguments)
+        return get_command(app).main(argv, "cutlens")
+    except SystemExit as leaving:
+        return int(leaving.code or 0)
 
 
 def _fail(message: str, status: int) -> int:
-    from cutlens_training.progress import note
+    from cutlens_core.progress import note
 
     note(f"cutlens: {message}")
     return status

@@ -5,12 +5,12 @@ import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from cutlens_training.progress import note, plain_console, print_table
-from cutlens_training.text import printable
+from cutlens_core.progress import note, plain_console, print_table
+from cutlens_core.text import printable
 
 if TYPE_CHECKING:
-    from cutlens_export.manifest import Measured
-    from cutlens_training.metrics import Scores
+    from cutlens_core.bundle.manifest import Measured
+    from cutlens_training.evaluation.metrics import Scores
 
 console = plain_console(stderr=False)
 

@@ -1,51 +1,78 @@
 """`cutlens predict`"""
 
-from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from PIL import Image
+from typer import Option
 
 import cutlens
+from cutlens.cli import Bundle, Frame, GridBox, GridCells, Json, Photos, new_app
 from cutlens.cli.output import mark_practice, say, say_json
-from cutlens.cli.verdict_words import in_words
-from cutlens.results import Fields, Sheet, fields_of, sample_fields
-from cutlens_export.verdict import Verdict
-from cutlens_training.errors import InputError
-from cutlens_training.files import replacing, unused_path
-from cutlens_training.photos.listing import photos_named, require_photo
-from cutlens_training.progress import note
-from cutlens_training.trays.grid import parse_grid
+from cutlens_core.errors import InputError
+from cutlens_core.files import replacing, unused_path
+from cutlens_core.photos.listing import photos_named
+from cutlens_core.progress import note
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from cutlens.results import Fields
+    from cutlens.spreadsheet import Sheet
+
+app = new_app()
 
 
-def run(arguments: Namespace) -> int:
-    grid = parse_grid(arguments.grid, arguments.grid_box)
-    if (grid or arguments.sound or arguments.frame) and not arguments.tray:
+@app.command()
+def predict(
+    bundle: Bundle,
+    photos: Photos,
+    expect: Annotated[
+        str | None, Option(metavar="LABEL", help="Exit 1 unless all are recognised as this.")
+    ] = None,
+    explain: Annotated[
+        Path | None, Option(metavar="DIR", help="Save each heat map, or each marked tray.")
+    ] = None,
+    sample: Annotated[bool, Option("--sample", help="One verdict for all the photos.")] = False,
+    tray: Annotated[bool, Option("--tray", help="Find and judge each kernel.")] = False,
+    frame: Frame = None,
+    grid: GridCells = None,
+    grid_box: GridBox = None,
+    sound: Annotated[
+        str | None, Option(metavar="LABEL", help="A tray's label that is not a defect.")
+    ] = None,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Also write a spreadsheet.")] = None,
+    json: Json = False,
+) -> int:
+    """Give a verdict on each photo."""
+    from cutlens.cli.verdict_words import in_words
+    from cutlens.results import Question, judge_photos
+    from cutlens.spreadsheet import Sheet
+    from cutlens_core.trays.grid import parse_grid
+
+    cells = parse_grid(grid, grid_box)
+    if sample and tray:
+        raise InputError("Give --sample or --tray, not both")
+    if (cells or sound or frame) and not tray:
         raise InputError("--grid, --frame and --sound are for --tray")
-    model = cutlens.load(arguments.bundle)
+    model = cutlens.load(bundle)
     task = model.contract.as_task()
-    expected = task.label_named(arguments.expect, "--expect")
-    sound = task.label_named(arguments.sound, "--sound")
+    expected = task.label_named(expect, "--expect")
+    question = Question(
+        "sample" if sample else "tray" if tray else "each",
+        cells,
+        task.label_named(sound, "--sound"),
+        frame,
+        partial(_save_picture, explain, tray) if explain else None,
+    )
     mark_practice(model.contract.practice)
-
-    def judge(photo: Path) -> tuple[Verdict, Image.Image | None]:
-        require_photo(photo)
-        verdict, draw = model.explain(
-            photo, tray=arguments.tray, grid=grid, sound=sound, frame=arguments.frame
-        )
-        return verdict, draw() if arguments.explain else None
-
-    answers = (_answer(judge, photo, arguments) for photo in photos_named(arguments.photos))
-    results: Iterator[Fields] = (fields for _, fields in answers)
-    if arguments.sample:
-        verdicts, photos = zip(*answers, strict=True)
-        results = iter([sample_fields(verdicts, list(photos))])
     status = 0
-    with _spreadsheet(arguments.csv, Sheet(model.contract, trays=arguments.tray)) as add_row:
-        for fields in results:
+    with _spreadsheet(csv, Sheet(model.contract, trays=tray)) as add_row:
+        for fields in judge_photos(model, photos_named(photos), question):
             add_row(fields)
-            if arguments.json:
+            if json:
                 say_json(fields)
             else:
                 say(in_words(fields))
@@ -53,26 +80,19 @@ def run(arguments: Namespace) -> int:
     return status
 
 
-def _answer(
-    judge: Callable[[Path], tuple[Verdict, Image.Image | None]], photo: Path, arguments: Namespace
-) -> tuple[Verdict | InputError, Fields]:
-    try:
-        verdict, picture = judge(photo)
-    except InputError as error:
-        note(f"cutlens: {error}")
-        return error, fields_of(str(photo), error)
-    fields = fields_of(str(photo), verdict)
-    if picture:
-        key, ending = ("marked", "marked") if arguments.tray else ("heat_map", "heat")
-        path = unused_path(arguments.explain, f"{photo.stem}-{ending}", ".jpg")
-        with replacing(path) as temporary:
-            picture.save(temporary, quality=90)
-        fields[key] = str(path)
-    return verdict, fields
+def _save_picture(folder: Path, is_tray: bool, photo: str, picture: "Image") -> "Fields":
+    key, ending = ("marked", "marked") if is_tray else ("heat_map", "heat")
+    path = unused_path(folder, f"{Path(photo).stem}-{ending}", ".jpg")
+    with replacing(path) as temporary:
+        picture.save(temporary, quality=90)
+    return {key: str(path)}
 
 
-def _status(fields: Fields, expected: str | None) -> int:
-    if fields["outcome"] == "error":
+def _status(fields: "Fields", expected: str | None) -> int:
+    errors = [each for each in fields.get("photos", [fields]) if each["outcome"] == "error"]
+    for each in errors:
+        note(f"cutlens: {each['reason']}")
+    if errors:
         return 2
     if expected is not None and fields["label"] != expected:
         what = "The sample" if "photos" in fields else fields["photo"]
@@ -82,7 +102,7 @@ def _status(fields: Fields, expected: str | None) -> int:
 
 
 @contextmanager
-def _spreadsheet(path: Path | None, sheet: Sheet) -> Iterator[Callable[[Fields], None]]:
+def _spreadsheet(path: Path | None, sheet: "Sheet") -> Iterator[Callable[["Fields"], None]]:
     if path is None:
         yield lambda _: None
         return

@@ -1,7 +1,7 @@
 """The results of `predict`, for people."""
 
 from cutlens.results import Fields
-from cutlens_training.text import percent
+from cutlens_core.text import percent
 
 _ADVICE = {
     "unsure": "try another angle, or check it by hand",

@@ -17,11 +17,11 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from cutlens.api.model import Model
 from cutlens.results import Fields
-from cutlens.serve.answering import MAX_PHOTOS, Question, answer
+from cutlens.serve.answering import MAX_PHOTOS, PredictForm, answer
 from cutlens.serve.guards import guard
-from cutlens_export.pictures import label_colour
-from cutlens_training.errors import InputError
-from cutlens_training.tasks import name_key
+from cutlens_core.errors import InputError
+from cutlens_core.tasks import name_key
+from cutlens_core.tasks.colours import label_colour
 
 # Each may hold a decoded photo. Further clients wait their turn.
 _AT_ONCE = 2
@@ -42,12 +42,12 @@ def create_app(models: Sequence[Model], *, max_megabytes: int, is_local: bool) -
         }
 
     @app.post("/api/predict")
-    async def predict(question: Annotated[Question, Form()]) -> Fields:
-        model = by_task.get(name_key(question.task)) if question.task else models[0]
-        if model is None or (not question.task and len(models) > 1):
+    async def predict(form: Annotated[PredictForm, Form()]) -> Fields:
+        model = by_task.get(name_key(form.task)) if form.task else models[0]
+        if model is None or (not form.task and len(models) > 1):
             names = ", ".join(each.contract.task.name for each in models)
             raise InputError(f"task: choose from {names}")
-        return await to_thread.run_sync(answer, model, question, limiter=workers)
+        return await to_thread.run_sync(answer, model, form, limiter=workers)
 
     @app.exception_handler(InputError)
     def bad_input(_: Request, error: InputError) -> JSONResponse:

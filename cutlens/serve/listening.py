@@ -7,7 +7,7 @@ from contextlib import suppress
 import uvicorn
 from fastapi import FastAPI
 
-from cutlens_training.errors import InputError
+from cutlens_core.errors import InputError
 
 
 def open_port(host: str, port: int) -> socket.socket:

@@ -1,1 +1,1 @@
-"""The deployed graph, quantization, bundles, and running them."""
+"""From a run to a checked file or app."""

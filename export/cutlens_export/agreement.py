@@ -1,20 +1,14 @@
 """Whether an exported file still answers like the float model."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 import numpy as np
 
-from cutlens_export.manifest import Agreement
-from cutlens_export.verdict import Outputs, top_label
-from cutlens_training.errors import CheckFailedError
-from cutlens_training.progress import note
+from cutlens_core.bundle.manifest import Agreement, Outputs
+from cutlens_core.verdicts.verdict import top_label
 
 MAX_SHARE_CHANGED = 0.01
 MAX_ACCURACY_LOST = 0.005
-
-Candidate = TypeVar("Candidate")
-Checked = TypeVar("Checked")
 
 
 def compare(
@@ -43,21 +37,3 @@ def objection(agreement: Agreement) -> str | None:
             f"(the limit is {100 * MAX_ACCURACY_LOST:.1f})"
         )
     return None
-
-
-def first_to_pass(
-    candidates: Iterable[tuple[str, Candidate]],
-    attempt: Callable[[str, Candidate], tuple[Checked, str | None]],
-    asked: str,
-) -> Checked:
-    """Tries each precision's candidate in turn. `attempt` also gives its objection, if any."""
-    for precision, candidate in candidates:
-        try:
-            checked, reason = attempt(precision, candidate)
-            if not reason:
-                return checked
-        except RuntimeError as error:
-            reason = f"does not run ({error})"
-        note(f"Not keeping {precision}: it {reason}")
-    remedy = "; --precision auto moves to a safer one" if asked == "int8" else ""
-    raise CheckFailedError(f"Export refused: {precision} {reason}{remedy}")

@@ -1,19 +1,25 @@
 """A finished run, made ready for any runtime: its graph, its contract and its photos."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
+import numpy as np
+import torch
+
+from cutlens_core.bundle.manifest import Contract, Infer, InputContract, Outputs, TaskNames
+from cutlens_core.photos.decode import DECODE_MIN_SIDE
+from cutlens_core.photos.preprocessing import Pixels
+from cutlens_core.trays.kernel_framing import KernelFraming, measure_framing
+from cutlens_core.verdicts.recogniser import Recogniser
 from cutlens_export.graph import DeployedGraph
-from cutlens_export.manifest import Contract, InputContract, TaskNames
-from cutlens_export.recogniser import Recogniser
-from cutlens_export.thresholds import fit_thresholds
-from cutlens_export.verdict import Outputs
+from cutlens_export.quantization.sensitivity import Layer, measure_layers
+from cutlens_export.thresholds import choose_thresholds
 from cutlens_training.dataset.layout import Part
-from cutlens_training.photos.decode import DECODE_MIN_SIDE
-from cutlens_training.photos.framing import Pixels
+from cutlens_training.evaluation.stress import stressed_in_turn
 from cutlens_training.runs import Run
-from cutlens_training.stress import stressed_in_turn
-from cutlens_training.trays.kernel_framing import KernelFraming, measure_framing
+
+_SENSITIVITY_PHOTOS = 16
 
 
 class Deployment:
@@ -23,27 +29,38 @@ class Deployment:
         self.outputs = self.graph.describe_outputs()
 
     def photos(self, part: Part) -> Iterator[Pixels]:
-        return self.run.kept_pixels.each(sample.slot for sample in self.run.kept(part))
+        return self.run.kept_pixels.each(example.slot for example in self.run.kept(part))
 
     def truth(self, part: Part) -> list[int]:
-        return [sample.label for sample in self.run.kept(part)]
+        return [example.label for example in self.run.kept(part)]
 
-    def answers(self, part: Part, run: Callable[[Pixels], Outputs]) -> list[Outputs]:
-        return [run(pixels) for pixels in self.photos(part)]
+    def answers(self, part: Part, infer: Infer) -> list[Outputs]:
+        return [infer(pixels) for pixels in self.photos(part)]
 
     @cached_property
     def reference(self) -> list[Outputs]:
         """The float model's answers on the validation photos."""
-        return self.answers("val", self.graph.run)
+        return self.answers("val", self.graph.infer)
+
+    def calibration_photos(self) -> Iterator[Pixels]:
+        """Training photos, every other one under other light, so that the ranges cover it."""
+        for index, pixels in enumerate(self.photos("train")):
+            yield stressed_in_turn(index // 2, pixels) if index % 2 else pixels
+
+    @cached_property
+    def layers(self) -> list[Layer]:
+        """With how much int8 hurts each."""
+        photos = np.stack(list(islice(self.calibration_photos(), _SENSITIVITY_PHOTOS)))
+        return measure_layers(self.graph, torch.from_numpy(photos))
 
     @cached_property
     def _kernel_framing(self) -> KernelFraming | None:
-        groups = (sample.group for sample in self.run.kept("val"))
+        groups = (example.group for example in self.run.kept("val"))
         return measure_framing(self.photos("val"), groups)
 
-    def contract(self, validation: Sequence[Outputs], run: Callable[[Pixels], Outputs]) -> Contract:
-        """With thresholds for the runtime `run`, whose answers `validation` are."""
-        stressed = [run(stressed_in_turn(*photo)) for photo in enumerate(self.photos("val"))]
+    def contract(self, validation: Sequence[Outputs], infer: Infer) -> Contract:
+        """With thresholds for the runtime `infer`, whose answers `validation` are."""
+        stressed = [infer(stressed_in_turn(*photo)) for photo in enumerate(self.photos("val"))]
         settings, task = self.run.settings, self.run.settings.task
         return Contract(
             task=TaskNames(name=task.name, en=task.en, zh=task.zh),
@@ -53,10 +70,9 @@ class Deployment:
                 size=settings.input_size, fit=task.fit, decode_min_side=DECODE_MIN_SIDE
             ),
             outputs=self.outputs,
-            thresholds=fit_thresholds(validation, stressed, self.truth("val")),
+            thresholds=choose_thresholds(validation, stressed, self.truth("val")),
             kernel_framing=self._kernel_framing,
         )
 
     def float_recogniser(self) -> Recogniser:
-        run = self.graph.run
-        return Recogniser(self.contract(self.reference, run), run)
+        return Recogniser(self.contract(self.reference, self.graph.infer), self.graph.infer)

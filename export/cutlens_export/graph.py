@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor, nn
 
-from cutlens_export.manifest import HEAT_MAP, PROBABILITIES, Output
-from cutlens_export.verdict import Outputs
-from cutlens_training.heat_map import answer_and_heat_map
-from cutlens_training.light import Quality
+from cutlens_core.bundle.manifest import HEAT_MAP, PROBABILITIES, Output, Outputs
+from cutlens_core.photos.preprocessing import Pixels
 from cutlens_training.models.base import Classifier, to_unit_range
-from cutlens_training.photos.framing import Pixels
+from cutlens_training.models.heat_map import answer_and_heat_map
+from cutlens_training.models.light import Quality
 
 OUTPUT_NAMES = (PROBABILITIES, HEAT_MAP, "confidence", "distance", *Quality._fields)
 
@@ -47,11 +46,11 @@ class DeployedGraph(nn.Module):
         named = zip(OUTPUT_NAMES, self(self.example_input()), strict=True)
         return tuple(Output(name=name, shape=tuple(tensor.shape)) for name, tensor in named)
 
-    def run(self, pixels: Pixels) -> Outputs:
-        return run_on_pixels(self, pixels)
+    def infer(self, pixels: Pixels) -> Outputs:
+        return infer_with(self, pixels)
 
 
 @torch.no_grad()
-def run_on_pixels(graph: Callable[[Tensor], Sequence[Tensor]], pixels: Pixels) -> Outputs:
+def infer_with(graph: Callable[[Tensor], Sequence[Tensor]], pixels: Pixels) -> Outputs:
     named = zip(OUTPUT_NAMES, graph(torch.from_numpy(pixels)[None]), strict=True)
     return {name: tensor.numpy().ravel() for name, tensor in named}

@@ -7,10 +7,23 @@ from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPar
 from executorch.exir import to_edge_transform_and_lower
 from torch import Tensor, nn
 
-from cutlens_training.errors import CheckFailedError
+from cutlens_core.errors import CheckFailedError
+from cutlens_export.deployment import Deployment
+from cutlens_export.quantization.plan import float_layers
+from cutlens_export.quantization.xnnpack import quantize
 
 # The portable kernels for these give the right answer, tens of times more slowly.
 _HEAVY = re.compile(r"conv|linear|mm$|matmul|pool|batch_norm|attention")
+
+
+def build_program(
+    deployment: Deployment, precision: str, constants: dict[str, str] | None = None
+) -> bytes:
+    graph, example = deployment.graph, deployment.graph.example_input()
+    if precision == "fp32":
+        return lower(graph, example, constants)
+    in_float = float_layers(deployment.layers, precision)
+    return lower(quantize(graph, deployment.calibration_photos(), in_float), example, constants)
 
 
 def lower(graph: nn.Module, example: Tensor, constants: dict[str, str] | None = None) -> bytes:
@@ -23,7 +36,6 @@ def lower(graph: nn.Module, example: Tensor, constants: dict[str, str] | None = 
     left = sorted({operator.name for operator in plan.operators if _HEAVY.search(operator.name)})
     if left or not plan.delegates:
         raise CheckFailedError(
-            f"Export refused: XNNPACK did not take {', '.join(left) or 'any operator'}, "
-            "so the model would be far too slow on a phone"
+            f"would be far too slow: XNNPACK did not take {', '.join(left) or 'any operator'}"
         )
     return program.buffer

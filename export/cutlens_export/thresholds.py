@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cutlens_export.manifest import Threshold
-from cutlens_export.verdict import Outputs, top_label
+from cutlens_core.bundle.manifest import Outputs, Threshold
+from cutlens_core.verdicts.verdict import top_label
 
 WANTED_ACCURACY = 0.98
 # A few validation groups can be all easy or all hard; calibrated confidence bounds the damage.
 CONFIDENCE_RANGE = (0.75, 0.85)
 
 
-def fit_thresholds(
+def choose_thresholds(
     plain: Sequence[Outputs], stressed: Sequence[Outputs], truth: Sequence[int]
 ) -> tuple[Threshold, ...]:
     """`stressed` are the same photos under changes that must still get an answer.

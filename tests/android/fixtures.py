@@ -8,12 +8,12 @@ import shutil
 import numpy as np
 from PIL import ExifTags, Image
 
-from cutlens_export.bundle import checksum, read_bundle
-from cutlens_export.engine import RUNTIME_VERSION
-from cutlens_export.sample import judge_sample
-from cutlens_training.photos.decode import decode_photo
-from cutlens_training.photos.framing import frame
-from helpers import SHARED_PHOTOS, random_samples, rewrite_bundle, save, scene
+from cutlens_core.bundle.archive import checksum, read_bundle
+from cutlens_core.bundle.engine import RUNTIME_VERSION
+from cutlens_core.photos.decode import decode_photo
+from cutlens_core.photos.preprocessing import preprocess
+from cutlens_core.verdicts.sample import judge_sample
+from helpers import SAMPLE_VECTORS, SHARED_PHOTOS, random_samples, rewrite_bundle, save, scene
 
 
 def write_fixtures(folder, bundle, mutton_folders):
@@ -22,7 +22,8 @@ def write_fixtures(folder, bundle, mutton_folders):
     _write_bundles(folder, bundle)
     _write_vectors(folder)
     samples = [dataclasses.asdict(judge_sample(photos)) for photos in random_samples(300)]
-    (folder / "samples.json").write_text(json.dumps(samples))
+    (folder / "random-samples.json").write_text(json.dumps(samples))
+    shutil.copy(SAMPLE_VECTORS, folder)
     (folder / "runtime-version").write_text(RUNTIME_VERSION)
     shutil.copy(os.environ.get("CUTLENS_PARITY_BUNDLE", bundle), folder / "parity.cutlens")
     real = [
@@ -102,6 +103,6 @@ def _write_vectors(folder):
     for photo in photos:
         for fit, size in (("crop", 224), ("pad", 97)):
             expected = f"{photo.stem}-{fit}.rgb"
-            (folder / expected).write_bytes(frame(decode_photo(photo), size, fit).tobytes())
+            (folder / expected).write_bytes(preprocess(decode_photo(photo), size, fit).tobytes())
             vectors.append({"photo": photo.name, "size": size, "fit": fit, "expected": expected})
     (folder / "vectors.json").write_text(json.dumps(vectors))

@@ -4,12 +4,12 @@ import zipfile
 import pytest
 
 from android.packaging import jar_of, native_library, tool
+from cutlens_core.errors import CheckFailedError
 from cutlens_export.android import runtime
 from cutlens_export.android.checks import check_api_level, check_no_nest_mates, check_page_alignment
 from cutlens_export.android.compiling import android_classes, compile_java
 from cutlens_export.android.maven import UnavailableError
 from cutlens_export.android.signing import PASSWORD_VARIABLE
-from cutlens_training.errors import CheckFailedError
 
 
 def certificate(apk):

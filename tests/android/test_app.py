@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 import pytest
 
 from android.jvm import TESTS
+from cutlens_core.bundle.engine import RUNTIME_VERSION
+from cutlens_core.verdicts.recogniser import load_bundle
 from cutlens_export.android.project import MAIN, library
-from cutlens_export.engine import RUNTIME_VERSION
-from cutlens_export.recogniser import load_bundle
 
 CLASSES = sorted(path.stem for path in TESTS.rglob("*Test.kt") if path.stem != "AppTest")
 
@@ -59,3 +59,8 @@ def test_every_string_is_translated():
         for folder in ("values", "values-zh")
     )
     assert english == chinese
+
+
+def test_only_the_screens_import_the_screens():
+    sources = [path for path in MAIN.rglob("*.kt") if path.parent.name != "ui"]
+    assert sources and not [p for p in sources if "org.cutlens.app.ui" in p.read_text("utf-8")]

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cutlens_benchmarks.android import adb
-from cutlens_export.recogniser import load_bundle
+from cutlens_core.verdicts.recogniser import load_bundle
 
 
 @pytest.fixture

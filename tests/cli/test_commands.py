@@ -1,19 +1,61 @@
+import re
 import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from cutlens_export.bundle import read_bundle
-from cutlens_training.stress import STRESSES
+from cutlens_core.bundle.archive import read_bundle
+from cutlens_training.evaluation.stress import STRESSES
+from helpers import REPOSITORY
+
+
+def modules_loaded_by(*words):
+    script = "import sys, cutlens.cli.main as m; print(m.main(), *sys.modules)"
+    output = subprocess.check_output([sys.executable, "-c", script, *words], text=True)
+    status, *loaded = output.splitlines()[-1].split()
+    assert status == "0"
+    return set(loaded)
 
 
 def test_help_loads_no_heavy_library():
-    script = "import sys, cutlens.cli.main as m; m.build_parser(); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"torch", "numpy", "PIL", "pydantic", "rich"} & set(loaded)
+    assert not {"torch", "numpy", "PIL"} & modules_loaded_by("--help")
+
+
+@pytest.mark.parametrize("command", ["predict {0} {1}", "bench host {0} --photo {1} --runs 1"])
+def test_a_verdict_loads_nothing_of_training_or_export(bundle, mutton_folders, command):
+    photo = mutton_folders / "loin/piece-1/shot-1.jpg"
+    loaded = modules_loaded_by(*(word.format(bundle, photo) for word in command.split()))
+    heavy = {"cutlens_training", "cutlens_export", "timm", "torchao", "sklearn", "matplotlib"}
+    assert "cutlens_core.bundle.engine" in loaded and not heavy & loaded
+
+
+def test_every_flag_in_the_docs_exists(cli):
+    pages = "\n".join(page.read_text("utf-8") for page in (REPOSITORY / "docs").glob("*.md"))
+    usages = re.findall(r"^cutlens ((?:export|bench) \w+|\w+)(.*(?:\n +\[.*)*)", pages, re.M)
+    assert len(usages) >= 12
+    for command, usage in usages:
+        shown = cli(*command.split(), "--help").out
+        assert set(re.findall(r"--[\w-]+", usage)) <= set(re.findall(r"--[\w-]+", shown)), command
+
+
+def test_version_and_completion(cli, monkeypatch):
+    assert cli("--version").out == f"cutlens {version('cutlens')}\n"
+    typed = {"COMP_WORDS": "cutlens train --no", "COMP_CWORD": "2"}
+    for name, value in (typed | {"_CUTLENS_COMPLETE": "complete_bash"}).items():
+        monkeypatch.setenv(name, value)
+    assert cli().out == "--no-teacher\n"
+
+
+@pytest.mark.parametrize(
+    "words", ["", "nothing", "export", "predict a", "bench host a --budget-ms nan", "serve a -x"]
+)
+def test_bad_usage_exits_2(cli, words):
+    result = cli(*words.split())
+    assert (result.status, result.out) == (2, "") and "Usage: cutlens" in result.err
 
 
 def test_tasks_lists_labels_in_both_languages(cli):
@@ -113,6 +155,10 @@ def test_bench_host_holds_the_budget(cli, bundle, budget, status):
         ("train nowhere --task mutton", "nowhere: does not exist"),
         ("train . --task mutton --resume", "no unfinished run of 'mutton'"),
         ("train . --task none.toml", "none.toml: No such file"),
+        ("train . --task x --epochs 0", "epochs: Input should be greater than or equal to 1"),
+        ("train . --task x --set attention", "--set must be NAME=VALUE"),
+        ("train . --task x --weights a --from-scratch", "not both"),
+        ("predict a b --sample --tray", "not both"),
         ("export mobile --task mutton", "no finished run of 'mutton'"),
         ("export mobile --run .", "is not a run"),
         ("predict none.cutlens a.jpg", "none.cutlens: does not exist"),

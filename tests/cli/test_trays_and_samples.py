@@ -8,9 +8,9 @@ from scipy.stats import binomtest
 
 import cutlens
 from cutlens_benchmarks.generated_trays import generate_tray
-from cutlens_export.recogniser import Recogniser, load_bundle
-from cutlens_export.tray import unsound_share
-from cutlens_training.trays.kernel_framing import KernelFraming
+from cutlens_core.trays.kernel_framing import KernelFraming
+from cutlens_core.trays.verdict import unsound_share
+from cutlens_core.verdicts.recogniser import Recogniser, load_bundle
 from helpers import audit_of, groups_of, save, verdict
 from kernels import MOULDY, drawn_kernels, laid_out
 

@@ -12,9 +12,10 @@ import onnx
 import pytest
 
 import cutlens
+from cutlens_core.files import replacing_folder
+from cutlens_export import pipeline
 from cutlens_export.deployment import Deployment
-from cutlens_export.formats import FORMAT_NAMES, checked, formats_named
-from cutlens_training.files import replacing_folder
+from cutlens_export.formats import formats_named
 from helpers import REPOSITORY, python_examples
 
 SUFFIXES = {"torchscript": ".pt", "executorch": ".pte", "onnx": ".onnx", "coreml": ".mlpackage"}
@@ -28,11 +29,11 @@ def exported(run, mutton_folders, tmp_path_factory):
     precisions = {"torchscript": "auto", "executorch": "fp32", "onnx": "int8", "coreml": "int8"}
     return {
         name: cutlens.export_as(name, run=run, out=folder, precision=precisions[name])
-        for name in FORMAT_NAMES
+        for name in SUFFIXES
     }
 
 
-@pytest.mark.parametrize("name", FORMAT_NAMES)
+@pytest.mark.parametrize("name", SUFFIXES)
 def test_the_docs_example_runs_without_cutlens(name, exported):
     [example] = [e for e in python_examples("docs/formats.md") if f'{SUFFIXES[name]}"' in e]
     assert len(list(filter(None, example.splitlines()))) <= 10
@@ -40,9 +41,8 @@ def test_the_docs_example_runs_without_cutlens(name, exported):
     if name == "coreml" and not CAN_RUN_COREML:
         example = example.partition("\nout = ")[0] + "\nprint(about['labels'][2]['zh'] == '羊后腿')"
         expected = "True"
-    without = (
-        "import sys; sys.modules.update(cutlens=None, cutlens_export=None, cutlens_training=None)"
-    )
+    ours = ["cutlens", "cutlens_core", "cutlens_export", "cutlens_training"]
+    without = f"import sys; sys.modules.update(dict.fromkeys({ours}))"
     command = [sys.executable, "-c", f"{without}\n{example}"]
     result = subprocess.run(
         command, cwd=exported[name][0].path.parent, capture_output=True, text=True
@@ -50,7 +50,7 @@ def test_the_docs_example_runs_without_cutlens(name, exported):
     assert result.stdout.split("\n")[-2:] == [expected, ""], result.stderr
 
 
-@pytest.mark.parametrize("name", FORMAT_NAMES)
+@pytest.mark.parametrize("name", SUFFIXES)
 def test_each_file_holds_its_contract_and_gives_the_float_models_outputs(name, exported, run):
     deployment = Deployment(run)
     for kind, file in zip(formats_named(name), exported[name], strict=True):
@@ -59,11 +59,11 @@ def test_each_file_holds_its_contract_and_gives_the_float_models_outputs(name, e
         assert [label["zh"] for label in about["labels"]] == ["羊背脊", "羊前腿", "羊后腿"]
         assert (about["input"]["size"], about["thresholds"][-1]["outcome"]) == (96, "unsure")
         if name == "coreml" and not CAN_RUN_COREML:
-            assert about["agreement"] is opened.run is None
+            assert about["agreement"] is opened.infer is None
             continue
         assert about["agreement"]["photos"] == len(run.kept("val"))
         tolerance = 0.1 if about["precision"] == "int8" else 1e-3
-        for output, values in opened.run(next(deployment.photos("val"))).items():
+        for output, values in opened.infer(next(deployment.photos("val"))).items():
             exact = deployment.reference[0][output]
             assert np.abs(values - exact).max() <= tolerance * max(np.abs(exact).max(), 0.01), (
                 output
@@ -82,20 +82,25 @@ def test_int8_files_are_small_and_none_holds_a_path(exported):
         assert not any(str(REPOSITORY).encode() in each for each in contents), path
 
 
-def test_a_file_that_disagrees_is_refused_and_neither_file_is_replaced(cli, run, monkeypatch):
+@pytest.mark.parametrize(
+    ("step", "cause"), [("convert", r"changes \d+ of"), ("open", "answers differently")]
+)
+def test_a_file_that_disagrees_is_refused_and_neither_file_is_replaced(
+    cli, run, monkeypatch, step, cause
+):
     full, lite = formats_named("torchscript")
 
-    def open_with_labels_swapped(path):
-        opened = lite.open(path)
-        return opened._replace(
-            run=lambda p: (o := opened.run(p)) | {"probabilities": np.roll(o["probabilities"], 1)}
+    def with_labels_swapped(*arguments):
+        good = getattr(lite, step)(*arguments)
+        return good._replace(
+            infer=lambda p: (o := good.infer(p)) | {"probabilities": np.roll(o["probabilities"], 1)}
         )
 
-    broken = dataclasses.replace(lite, open=open_with_labels_swapped)
-    monkeypatch.setattr(checked, "formats_named", lambda _: (full, broken))
+    broken = dataclasses.replace(lite, **{step: with_labels_swapped})
+    monkeypatch.setattr(pipeline, "formats_named", lambda _: (full, broken))
     Path("mutton.pt").write_bytes(b"old")
     result = cli("export", "torchscript", "--run", run.path)
-    assert result.status == 1 and re.search(r"Export refused: fp32 changes \d+ of", result.err)
+    assert result.status == 1 and re.search(f"Export refused: fp32 {cause}", result.err)
     assert [path.read_bytes() for path in Path().iterdir()] == [b"old"]
 
 

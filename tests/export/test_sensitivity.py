@@ -1,7 +1,8 @@
 import torch
 
 from cutlens_export.deployment import Deployment
-from cutlens_export.sensitivity import Layer, layers_to_keep_in_float, measure_layers
+from cutlens_export.quantization.plan import layers_to_keep_in_float
+from cutlens_export.quantization.sensitivity import Layer, measure_layers
 
 
 def test_a_layer_with_an_outlying_channel_is_found(run):

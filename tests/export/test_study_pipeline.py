@@ -6,14 +6,13 @@ import numpy as np
 import pytest
 
 import cutlens
-from cutlens_export import mobile, programs
-from cutlens_export.deployment import Deployment
-from cutlens_export.recogniser import load_bundle
-from cutlens_training import finish, fit, solve
-from cutlens_training.inference import answer_samples
+from cutlens_core.verdicts.recogniser import load_bundle
+from cutlens_export import deployment, pipeline
+from cutlens_training.dataset.practice import write_practice_photos
+from cutlens_training.evaluation.inference import predict_examples
+from cutlens_training.fitting import finish, solver, trainer
 from cutlens_training.models import MODELS, hypercolumn_vgg16
 from cutlens_training.models.base import SolvedRecipe
-from cutlens_training.practice import write_practice_photos
 
 OPTIONS = {
     "cam-resnet18": {"settings": {"attention": "both"}},
@@ -29,7 +28,7 @@ def photos(tmp_path, monkeypatch):
         monkeypatch.setitem(MODELS, name, dataclasses.replace(spec, input_size=48))
     monkeypatch.setattr(hypercolumn_vgg16, "UNITS", 500)
     monkeypatch.setattr(finish, "_FAMILIAR_VIEWS", (40, 40))
-    monkeypatch.setattr(programs, "_SENSITIVITY_PHOTOS", 2)
+    monkeypatch.setattr(deployment, "_SENSITIVITY_PHOTOS", 2)
     monkeypatch.chdir(tmp_path)
     write_practice_photos(tmp_path / "photos", pieces=4, shots=2, seed=0)
     return tmp_path / "photos"
@@ -45,7 +44,7 @@ def test_it_resumes_reports_and_exports(name, photos, monkeypatch):
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        for module in (fit, solve):
+        for module in (trainer, solver):
             patch.setattr(module, "note", stop_after_the_first_epoch)
         cutlens.train(photos, "x", **options)
     run = cutlens.train(photos, "x", resume=True)
@@ -54,20 +53,18 @@ def test_it_resumes_reports_and_exports(name, photos, monkeypatch):
     assert name in run.report_file.read_text("utf-8")
 
     # So short a training leaves answers too near a tie for the rule, so outputs are compared.
-    monkeypatch.setattr(mobile, "objection", lambda _: None)
-    exported, deployment = load_bundle(cutlens.export_mobile("x")), Deployment(run)
-    in_training = answer_samples(run.load_model(), run.kept_pixels, run.kept("val")).probabilities
+    monkeypatch.setattr(pipeline, "objection", lambda _: None)
+    exported, exact = load_bundle(cutlens.export_mobile("x")), deployment.Deployment(run)
+    in_training = predict_examples(run.load_model(), run.kept_pixels, run.kept("val")).probabilities
     assert exported.contract.precision == "int8"
-    assert np.allclose(
-        [each["probabilities"] for each in deployment.reference], in_training, atol=1e-4
-    )
+    assert np.allclose([each["probabilities"] for each in exact.reference], in_training, atol=1e-4)
     # Fitted on 40 views, the distance magnifies rounding. A mixed-up layout would multiply it.
     for output, tolerance in {"probabilities": 0.15, "heat_map": 0.15, "distance": 0.4}.items():
-        exact, rounded = (
+        floats, rounded = (
             np.array([each[output] for each in answers])
-            for answers in (deployment.reference, deployment.answers("val", exported.run))
+            for answers in (exact.reference, exact.answers("val", exported.infer))
         )
-        assert np.abs(rounded - exact).max() < tolerance * np.abs(exact).max(), output
+        assert np.abs(rounded - floats).max() < tolerance * np.abs(floats).max(), output
 
 
 def test_too_many_photos_for_a_solved_model_are_refused_at_once(photos, monkeypatch):

@@ -2,16 +2,25 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import cutlens
+from cutlens_core.bundle.manifest import Threshold
+from cutlens_core.verdicts.recogniser import load_bundle
+from cutlens_core.verdicts.verdict import passes
 from cutlens_export.deployment import Deployment
-from cutlens_export.manifest import Threshold
-from cutlens_export.recogniser import load_bundle
-from cutlens_export.thresholds import CONFIDENCE_RANGE, fit_thresholds
-from cutlens_export.verdict import passes
-from cutlens_training.light import Quality
-from cutlens_training.practice import write_practice_photos
+from cutlens_export.thresholds import CONFIDENCE_RANGE, choose_thresholds
+from cutlens_training.dataset.practice import write_practice_photos
+from cutlens_training.evaluation.stress import STRESSES, blur, gain
+from cutlens_training.models.light import Quality
 from cutlens_training.runs import Run
-from cutlens_training.stress import STRESSES, blur, gain
 from helpers import scene
+
+
+@pytest.fixture(scope="module")
+def phone_bundle(tmp_path_factory):
+    work = tmp_path_factory.mktemp("phone")
+    write_practice_photos(work / "photos", pieces=12, shots=3, seed=0)
+    run = cutlens.train(work / "photos", "x", epochs=40, out=work / "run")
+    return cutlens.export_mobile(run=run, out=work / "x.cutlens")
 
 
 @pytest.fixture(scope="module")
@@ -67,8 +76,8 @@ def test_strangers_are_unfamiliar(recogniser):
 def test_the_bundles_heat_map_is_the_float_models(recogniser, phone_bundle, unseen):
     graph = Deployment(Run(phone_bundle.with_name("run"))).graph
     for _, pixels in unseen:
-        exact = graph.run(pixels)["heat_map"]
-        assert recogniser.run(pixels)["heat_map"] == pytest.approx(
+        exact = graph.infer(pixels)["heat_map"]
+        assert recogniser.infer(pixels)["heat_map"] == pytest.approx(
             exact, abs=0.15 * float(abs(exact).max())
         )
 
@@ -83,7 +92,7 @@ def test_unsure_starts_where_validation_stops_being_right(wrong_below, expected)
         {"probabilities": np.array([c, 1 - c]), "confidence": np.array([c]), **others}
         for c in confidences
     ]
-    assert fit_thresholds(outputs, [], confidences < wrong_below)[-1].minimum == expected
+    assert choose_thresholds(outputs, [], confidences < wrong_below)[-1].minimum == expected
 
 
 @pytest.mark.parametrize("bound", ["minimum", "maximum"])

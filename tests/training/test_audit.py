@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 import pytest
 from PIL import Image
 
-from cutlens_training.dataset.split import split_samples
-from cutlens_training.errors import InputError
+from cutlens_core.errors import InputError
+from cutlens_training.dataset.split import split_examples
 from helpers import (
     SHARED_PHOTOS,
     audit_of,
@@ -31,7 +31,7 @@ def test_unreadable_and_other_files_are_named_and_left_out(tmp_path):
     audit = audit_of(tmp_path)
     assert audit.unreadable == {"a/empty.jpg": "is empty"}
     assert audit.other_files == ["a/notes.txt"]
-    assert [sample.name for sample in audit.samples] == UNRELATED
+    assert [example.name for example in audit.examples] == UNRELATED
 
 
 def test_an_identical_file_counts_once(tmp_path):
@@ -39,7 +39,7 @@ def test_an_identical_file_counts_once(tmp_path):
     shutil.copy(tmp_path / "a/x.jpg", tmp_path / "a/z copy.jpg")
     audit = audit_of(tmp_path)
     assert audit.duplicates == [["a/x.jpg", "a/z copy.jpg"]]
-    assert [sample.name for sample in audit.samples] == UNRELATED
+    assert [example.name for example in audit.examples] == UNRELATED
 
 
 @pytest.mark.parametrize("pose", list(Image.Transpose))
@@ -48,7 +48,7 @@ def test_a_resized_and_turned_copy_under_another_label_is_caught(tmp_path, pose)
     save(scene(0, (150, 150)).transpose(pose), tmp_path / "b/copy.png")
     audit = audit_of(tmp_path)
     assert audit.under_two_labels == [["a/x.jpg", "b/copy.png"]]
-    assert [sample.name for sample in audit.samples] == UNRELATED[1:]
+    assert [example.name for example in audit.examples] == UNRELATED[1:]
 
 
 def test_one_shape_in_two_colours_is_not_one_photo(tmp_path):
@@ -94,7 +94,7 @@ def test_one_burst_is_never_cut_to_make_up_the_numbers(tmp_path):
         save(scene(number), tmp_path / f"a/{number}.jpg", datetime(2026, 5, 1, 9, 0, 2 * number))
     audit = audit_of(tmp_path)
     with pytest.raises(InputError, match=r"Photograph at least 2 more of a \(it has 1\)"):
-        split_samples(audit.samples, audit.labels, 0)
+        split_examples(audit.examples, audit.labels, 0)
 
 
 def test_gaps_in_numbering_divide_runs(tmp_path):
@@ -110,7 +110,7 @@ def test_an_unbroken_run_is_cut_where_the_picture_changes(tmp_path):
     audit = audit_of(tmp_path)
     expected = [{f"a/{number}.jpg" for number in range(at, at + 4)} for at in range(0, 20, 4)]
     assert groups_of(audit)[:5] == expected
-    assert audit.labels_with_cut_runs == ["a"]
+    assert audit.labels_with_cut_series == ["a"]
 
 
 def test_ready_made_parts_are_honoured_and_leaks_left_out(tmp_path):
@@ -121,7 +121,7 @@ def test_ready_made_parts_are_honoured_and_leaks_left_out(tmp_path):
     assert [(leak.photo, leak.same_piece_as) for leak in audit.leaks] == [
         ("Train/a/leak.jpg", "valid/a/seen.jpg")
     ]
-    parts = {s.name: s.part for s in split_samples(audit.samples, audit.labels, 0)}
+    parts = {s.name: s.part for s in split_examples(audit.examples, audit.labels, 0)}
     assert len(parts) == 13
     assert all(part == ("train" if name[0] == "T" else "val") for name, part in parts.items())
 
@@ -148,4 +148,4 @@ def test_a_wrong_layout_is_explained(tmp_path, names, cause):
 @needs_shared_photos
 def test_different_rice_grains_are_not_taken_for_copies():
     audit = audit_of(SHARED_PHOTOS / "rice-varieties/train")
-    assert (len(audit.samples), audit.duplicates, audit.under_two_labels) == (750, [], [])
+    assert (len(audit.examples), audit.duplicates, audit.under_two_labels) == (750, [], [])

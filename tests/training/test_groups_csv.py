@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cutlens_core.errors import InputError
 from cutlens_training.dataset.groups_csv import read_groups
-from cutlens_training.errors import InputError
 
 NAMES = ["loin/a.jpg", "loin/b.jpg", "羊后腿/一.jpg"]
 CLEAN = "photo,group\nloin/a.jpg,p1\nloin/b.jpg,p1\n羊后腿/一.jpg,第二块\n"

@@ -1,9 +1,9 @@
 import numpy as np
 import torch
 
-from cutlens_training.heat_map import answer_and_heat_map
-from cutlens_training.heat_overlay import overlay
+from cutlens_core.verdicts.heat_overlay import overlay
 from cutlens_training.models.base import Classifier, Features
+from cutlens_training.models.heat_map import answer_and_heat_map
 
 
 @torch.no_grad()

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import precision_recall_fscore_support
 
-from cutlens_training.metrics import feature_spread, grouped_interval, score
+from cutlens_training.evaluation.metrics import feature_spread, grouped_interval, score
 
 
 def test_label_scores_match_scikit_learn():

@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch import nn
 
-from cutlens_training.errors import InputError
+from cutlens_core.errors import InputError
 from cutlens_training.models import MODELS, pretrained
 from cutlens_training.models.arcface_resnet18 import MARGIN, SCALE, arcface_logits, separable_from
 

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cutlens_training.dataset.split import Sample, split_samples
-from cutlens_training.errors import InputError
+from cutlens_core.errors import InputError
+from cutlens_training.dataset.split import Example, split_examples
 
 
 def samples_of(sizes_by_label, shared_groups=False, part=None):
     return [
-        Sample(
+        Example(
             name=f"{label}/{group}/{shot}",
             label=label,
             group=f"{part}{group}" if shared_groups else f"{part}{label}/{group}",
@@ -29,14 +29,14 @@ def samples_of(sizes_by_label, shared_groups=False, part=None):
     st.integers(0, 99),
 )
 def test_no_group_spans_parts_and_every_part_has_every_label(sizes, shared_groups, seed):
-    samples, labels = samples_of(sizes, shared_groups), list("abcd")[: len(sizes)]
-    split = split_samples(samples, labels, seed)
-    assert [sample.name for sample in split] == [sample.name for sample in samples]
+    examples, labels = samples_of(sizes, shared_groups), list("abcd")[: len(sizes)]
+    split = split_examples(examples, labels, seed)
+    assert [example.name for example in split] == [example.name for example in examples]
     assert len({(s.group, s.part) for s in split}) == len({s.group for s in split})
-    parts = {sample.part for sample in split}
+    parts = {example.part for example in split}
     assert {"train", "val"} <= parts <= {"train", "val", "test"}
     assert len({(s.label, s.part) for s in split}) == len(labels) * len(parts)
-    assert split == split_samples(samples, labels, seed)
+    assert split == split_examples(examples, labels, seed)
 
 
 @pytest.mark.parametrize(
@@ -44,17 +44,17 @@ def test_no_group_spans_parts_and_every_part_has_every_label(sizes, shared_group
     [(10, {"train": 16, "val": 4}), (20, {"train": 26, "val": 8, "test": 6})],
 )
 def test_a_test_part_is_cut_only_from_plenty(groups, expected):
-    split = split_samples(samples_of([[1] * groups] * 2), ["a", "b"], 0)
-    assert Counter(sample.part for sample in split) == expected
+    split = split_examples(samples_of([[1] * groups] * 2), ["a", "b"], 0)
+    assert Counter(example.part for example in split) == expected
 
 
 def test_validation_is_cut_from_a_ready_made_train_part():
     test = samples_of([[2], [2]], part="test")
-    split = split_samples(samples_of([[1] * 5] * 2, part="train") + test, ["a", "b"], 0)
-    assert Counter(sample.part for sample in split) == {"train": 8, "val": 2, "test": 4}
+    split = split_examples(samples_of([[1] * 5] * 2, part="train") + test, ["a", "b"], 0)
+    assert Counter(example.part for example in split) == {"train": 8, "val": 2, "test": 4}
     assert split[-4:] == test
 
 
 def test_too_few_groups_says_what_to_photograph():
     with pytest.raises(InputError, match=r"1 more of b \(it has 2\), 3 more of c"):
-        split_samples(samples_of([[5] * 3, [50] * 2]), ["a", "b", "c"], 0)
+        split_examples(samples_of([[5] * 3, [50] * 2]), ["a", "b", "c"], 0)

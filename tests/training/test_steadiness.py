@@ -4,11 +4,11 @@ import torch
 from scipy.spatial.distance import mahalanobis
 from scipy.special import softmax
 
-from cutlens_training.augment import as_another_camera, look_through, random_views
-from cutlens_training.calibration import fit_temperature, measure_calibration
-from cutlens_training.familiarity import Familiarity
-from cutlens_training.light import LightMeter
+from cutlens_training.evaluation.calibration import choose_temperature, measure_calibration
+from cutlens_training.fitting.augmentation import photometric_jitter, random_affines, warp
 from cutlens_training.models import MODELS
+from cutlens_training.models.familiarity import Familiarity
+from cutlens_training.models.light import LightMeter
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -32,26 +32,26 @@ def test_a_black_background_does_not_make_a_photo_dark():
 def test_other_cameras_keep_red_meat_red():
     torch.manual_seed(0)
     meat = torch.tensor([0.6, 0.3, 0.3]).view(1, 3, 1, 1).expand(200, 3, 16, 16)
-    red, green, blue = as_another_camera(meat).mean((2, 3)).T
+    red, green, blue = photometric_jitter(meat).mean((2, 3)).T
     assert ((red > 1.2 * green) & (red > 1.1 * blue)).all()
     assert (red / blue).std() > 0.2
 
 
-def test_a_patch_and_its_lesson_cover_the_same_place():
+def test_a_patch_and_its_distillation_target_cover_the_same_place():
     torch.manual_seed(0)
     places = torch.stack(torch.meshgrid(*[torch.arange(96.0)] * 2, indexing="ij")).expand(
         20, -1, -1, -1
     )
-    views, cells = random_views(20, "crop", 2 / 3), torch.nn.functional.avg_pool2d(places, 12)
-    patches = torch.nn.functional.avg_pool2d(look_through(views, places, 64), 32)
-    torch.testing.assert_close(patches, look_through(views, cells, 2), atol=0.1, rtol=0)
+    views, cells = random_affines(20, "crop", 2 / 3), torch.nn.functional.avg_pool2d(places, 12)
+    patches = torch.nn.functional.avg_pool2d(warp(views, places, 64), 32)
+    torch.testing.assert_close(patches, warp(views, cells, 2), atol=0.1, rtol=0)
 
 
 def test_the_distance_is_mahalanobis():
     random = np.random.default_rng(0)
     features = (random.normal(size=(20_000, 3)) @ [[2, 1, 0], [0, 1, 1], [0, 0, 1]] + 5).astype("f")
     familiarity = Familiarity(3)
-    familiarity.fit(features)
+    familiarity.estimate(features)
     expected = mahalanobis([9, 1, 4], features.mean(0), np.linalg.inv(np.cov(features.T))) / 3**0.5
     assert familiarity(torch.tensor([[9.0, 1, 4]])).item() == pytest.approx(expected, rel=0.01)
 
@@ -60,7 +60,7 @@ def test_the_temperature_undoes_overconfidence():
     random = np.random.default_rng(0)
     logits = random.normal(0, 2, (5000, 3))
     truth = (logits + random.gumbel(size=logits.shape)).argmax(1)
-    assert fit_temperature(2.5 * logits, truth) == pytest.approx(2.5, rel=0.05)
+    assert choose_temperature(2.5 * logits, truth) == pytest.approx(2.5, rel=0.05)
     honest, boastful = (measure_calibration(softmax(k * logits, 1), truth) for k in (1, 2.5))
     assert honest.error < 0.02 < 0.1 < boastful.error
     assert (

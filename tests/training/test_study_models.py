@@ -11,7 +11,8 @@ from torch.nn import functional
 from torch.utils.flop_counter import FlopCounterMode
 from torchvision.models import squeezenet1_0
 
-from cutlens_training.errors import InputError
+from cutlens_core.errors import InputError
+from cutlens_core.tasks import built_in_tasks
 from cutlens_training.models import MODELS, hypercolumn_vgg16
 from cutlens_training.models.base import Labelled
 from cutlens_training.models.cam_resnet18 import ChannelAttention
@@ -20,7 +21,6 @@ from cutlens_training.models.elm import RandomUnits, solve_outputs
 from cutlens_training.models.learned_groups import IndexedGroupConv, LearnedGroupConv
 from cutlens_training.models.mrmr import mrmr_scores, three_states
 from cutlens_training.models.pretrained import build_pretrained
-from cutlens_training.tasks import built_in_tasks
 
 
 @pytest.fixture(autouse=True)

@@ -10,12 +10,12 @@ import pytest
 import torch
 from safetensors.torch import save_file
 
-from cutlens_training import finish, fit
-from cutlens_training.checkpoint import TrainingState
-from cutlens_training.errors import InputError
-from cutlens_training.inference import answer_samples
+from cutlens_core.errors import InputError
+from cutlens_training.dataset.practice import write_practice_photos
+from cutlens_training.evaluation.inference import predict_examples
+from cutlens_training.fitting import finish, trainer
+from cutlens_training.fitting.checkpoint import TrainingState
 from cutlens_training.options import Options
-from cutlens_training.practice import write_practice_photos
 from cutlens_training.runs import Run, choose_run
 from cutlens_training.train import resume_run, start_run
 
@@ -31,18 +31,18 @@ def test_the_run_learns_and_keeps_its_best_epoch(run):
     results = run.results
     assert run.audit.labels == ["loin", "fore shank", "hind shank"]
     best = min(results.history[12:], key=lambda epoch: epoch.validation_loss)
-    answers = answer_samples(run.load_model(), run.kept_pixels, run.kept("val"))
+    answers = predict_examples(run.load_model(), run.kept_pixels, run.kept("val"))
     assert (results.best_epoch, answers.accuracy) == (best.number, best.validation_accuracy)
     assert results.scores["val"].accuracy == 1
     assert not run.work_folder.exists()
 
 
 def test_an_earlier_epoch_is_kept_if_it_was_better(photos, monkeypatch):
-    monkeypatch.setattr(fit, "best_epoch", lambda history: history[0])
-    monkeypatch.setattr(finish, "fit_temperature", lambda *_: 1)
+    monkeypatch.setattr(trainer, "best_epoch", lambda history: history[0])
+    monkeypatch.setattr(finish, "choose_temperature", lambda *_: 1)
     run = start_run(photos, "x", Options(epochs=4, fit="pad", no_teacher=True))
     losses = [epoch.validation_loss for epoch in run.results.history]
-    kept = answer_samples(run.load_model(), run.kept_pixels, run.kept("val"))
+    kept = predict_examples(run.load_model(), run.kept_pixels, run.kept("val"))
     assert losses[0] == pytest.approx(kept.loss, abs=1e-5) != losses[-1]
 
 

@@ -1,1 +1,1 @@
-"""Photos, audits, tasks, models, fitting and runs."""
+"""From a folder of photos to a run."""

@@ -1,49 +1,32 @@
 """The folder that training writes. docs/training.md describes its files."""
 
-import itertools
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
-from cutlens_training.calibration import Calibration
+from cutlens_core.bundle.manifest import Calibration
+from cutlens_core.errors import InputError
+from cutlens_core.files import require_unused, unused_path, write_text
+from cutlens_core.progress import note
+from cutlens_core.records import AnyRecord, Record, parse_record
+from cutlens_core.tasks import name_key, task_name
 from cutlens_training.dataset.audit import Audit
 from cutlens_training.dataset.layout import Part
-from cutlens_training.dataset.split import Sample
-from cutlens_training.errors import InputError
-from cutlens_training.files import write_text
-from cutlens_training.metrics import Epoch, FeatureSpread, Scores
+from cutlens_training.dataset.split import Example
+from cutlens_training.dataset.store import Store, pixel_store
+from cutlens_training.evaluation.metrics import Epoch, FeatureSpread, Scores
 from cutlens_training.models import model_spec
 from cutlens_training.models.base import Classifier
 from cutlens_training.models.pretrained import read_weights
-from cutlens_training.progress import note
-from cutlens_training.records import AnyRecord, Record, parse_record
-from cutlens_training.store import Store, pixel_store
-from cutlens_training.tasks import Task, name_key, task_name
+from cutlens_training.settings import Settings
 
 RUN_FORMAT = 1
 RUNS_FOLDER = Path("runs")
-
-
-class Settings(Record):
-    format_version: Literal[1] = 1
-    task: Task
-    model: str
-    model_settings: dict[str, str] = Field(default_factory=dict)
-    input_size: int
-    epochs: int | None  # None leaves it to the model's recipe.
-    seed: int
-    photos: str
-    weights: str | None
-    from_scratch: bool
-    uses_teacher: bool
-    teacher_weights: str | None
-    practice: bool
-    started_at: AwareDatetime
 
 
 class Results(Record):
@@ -55,7 +38,7 @@ class Results(Record):
     stress: dict[str, float]  # Validation accuracy under each change.
     calibration: Calibration
     feature_spread: FeatureSpread
-    kept: list[Sample]  # The photos in `Run.kept_pixels`.
+    kept: list[Example]  # The photos in `Run.kept_pixels`.
 
 
 @dataclass(frozen=True)
@@ -113,14 +96,14 @@ class Run:
     def kept_pixels(self) -> Store:
         return pixel_store(self.path / "photos.rgb", self.settings.input_size)
 
-    def kept(self, part: Part) -> list[Sample]:
-        return [sample for sample in self.results.kept if sample.part == part]
+    def kept(self, part: Part) -> list[Example]:
+        return [example for example in self.results.kept if example.part == part]
 
     def load_model(self) -> Classifier:
         self._require_finished()
         settings = self.settings
         spec = model_spec(settings.model)
-        model = spec.build(len(settings.task.labels), None, settings.model_settings)
+        model = spec.build(len(settings.task.labels), None, settings.settings)
         try:
             model.load_weights(read_weights(self.weights_file))
         except RuntimeError as error:
@@ -138,11 +121,7 @@ class Run:
 def create_run(settings: Settings, path: Path | None) -> Run:
     if path is None:
         path = new_folder(RUNS_FOLDER, settings.task.name)
-    elif path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise InputError(
-            f"{path}: already exists, and is never overwritten; choose another --out, "
-            "or pass --resume to finish an interrupted run"
-        )
+    require_unused(path, "choose another --out, or pass --resume to finish an interrupted run")
     run = Run(path)
     write_record(run.settings_file, settings)
     return run
@@ -187,14 +166,11 @@ def _dated_runs(task: str, finished: bool) -> Iterator[tuple[datetime, Run]]:
 def new_folder(parent: Path, task: str) -> Path:
     parent.mkdir(parents=True, exist_ok=True)
     stem = f"{task}-{datetime.now():%Y%m%d-%H%M%S}"
-    for attempt in itertools.count(1):
-        path = parent / (stem if attempt == 1 else f"{stem}-{attempt}")
-        try:
-            path.mkdir()
-        except FileExistsError:
-            continue
-        break
-    return path
+    while True:
+        # Another process may take the name first.
+        with suppress(FileExistsError):
+            (path := unused_path(parent, stem)).mkdir()
+            return path
 
 
 def _read(kind: type[AnyRecord], path: Path) -> AnyRecord:

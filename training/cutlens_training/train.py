@@ -10,14 +10,26 @@ import torch
 from filelock import FileLock, Timeout
 from timm.models.vision_transformer import VisionTransformer
 
+from cutlens_core.errors import InputError
+from cutlens_core.photos.preprocessing import preprocess
+from cutlens_core.progress import console, note
+from cutlens_core.tasks import task_name
 from cutlens_training.dataset.audit import audit_photos
 from cutlens_training.dataset.layout import Layout, read_layout
-from cutlens_training.dataset.split import UnfitPhotosError, split_samples
+from cutlens_training.dataset.split import UnusablePhotosError, split_examples
+from cutlens_training.dataset.store import Store, pixel_store
 from cutlens_training.dataset.summary import print_audit
-from cutlens_training.errors import InputError
-from cutlens_training.finish import finish_run
-from cutlens_training.fit import Fitter
-from cutlens_training.inference import best_device
+from cutlens_training.evaluation.inference import best_device
+from cutlens_training.fitting.distillation import (
+    TEACHER,
+    build_teacher,
+    teacher_feature_store,
+    write_teacher_features,
+)
+from cutlens_training.fitting.distributed import World, join_world
+from cutlens_training.fitting.finish import finish_run
+from cutlens_training.fitting.solver import Solver
+from cutlens_training.fitting.trainer import Trainer
 from cutlens_training.models import model_spec
 from cutlens_training.models.base import (
     Classifier,
@@ -27,22 +39,18 @@ from cutlens_training.models.base import (
     SolvedRecipe,
 )
 from cutlens_training.models.pretrained import build_pretrained
-from cutlens_training.options import Options, require_same_request, settings_for
-from cutlens_training.photos.framing import frame
-from cutlens_training.progress import console, note
-from cutlens_training.runs import Run, Settings, create_run, newest_run, write_record
-from cutlens_training.solve import Solver
-from cutlens_training.store import Store, pixel_store
-from cutlens_training.tasks import task_name
-from cutlens_training.teacher import TEACHER, build_teacher, lesson_store, write_lessons
-from cutlens_training.team import Team, join_team
+from cutlens_training.options import Options
+from cutlens_training.runs import Run, create_run, newest_run, write_record
+from cutlens_training.settings import Settings, require_same_request, settings_for
 
 
-def start_run(photos: Path, task: str, options: Options, out: Path | None = None) -> Run:
-    with join_team() as team, ExitStack() as locks:
+def start_run(
+    photos: Path, task: str, options: Options, out: Path | None = None, *, practice: bool = False
+) -> Run:
+    with join_world() as world, ExitStack() as locks:
 
         def begin() -> Path:
-            settings = settings_for(photos, task, options)
+            settings = settings_for(photos, task, options, practice=practice)
             layout = read_layout(photos, settings.task)
             _require_few_enough(layout, model_spec(settings.model))
             # Before the long work, so that a failed download costs nothing.
@@ -51,32 +59,32 @@ def start_run(photos: Path, task: str, options: Options, out: Path | None = None
             try:
                 locks.enter_context(_lock(run))
                 _prepare(run, layout, teacher)
-            except UnfitPhotosError:
+            except UnusablePhotosError:
                 # The folder was new or empty, and the same --out should work on mended photos.
                 locks.close()
                 shutil.rmtree(run.path)
                 raise
             return run.path
 
-        return _train(Run(team.from_leader(begin)), team)
+        return _train(Run(world.on_main(begin)), world)
 
 
 def resume_run(photos: Path, task: str, options: Options, out: Path | None = None) -> Run:
-    with join_team() as team, ExitStack() as locks:
+    with join_world() as world, ExitStack() as locks:
 
         def reopen() -> Path:
             run = Run(out) if out else newest_run(task_name(task), finished=False)
-            require_same_request(run, photos, task, options)
+            require_same_request(run.path, run.settings, photos, task, options)
             locks.enter_context(_lock(run))
             if not run.split_file.exists():
                 _prepare(run, read_layout(photos, run.settings.task), _teacher(run.settings))
             return run.path
 
-        run = Run(team.from_leader(reopen))
+        run = Run(world.on_main(reopen))
         if run.is_finished:
             note(f"{run.path} is already finished")
             return run
-        return _train(run, team)
+        return _train(run, world)
 
 
 def _require_few_enough(layout: Layout, spec: ModelSpec) -> None:
@@ -89,62 +97,64 @@ def _require_few_enough(layout: Layout, spec: ModelSpec) -> None:
 
 
 def _prepare(run: Run, layout: Layout, teacher: VisionTransformer | None) -> None:
-    """All that is done once for each photo: decoding, the audit, the split and the lesson."""
+    """All that is done once for each photo: decoding, the audit, the split, the teacher."""
     settings, store = run.settings, _all_pixels(run)
     run.work_folder.mkdir(exist_ok=True)
     audit = audit_photos(
         layout,
-        lambda slot, photo: store.write(slot, frame(photo, settings.input_size, settings.task.fit)),
+        lambda slot, photo: store.write(
+            slot, preprocess(photo, settings.input_size, settings.task.fit)
+        ),
     )
     try:
-        samples = split_samples(audit.samples, audit.labels, settings.seed)
-        audit = audit.model_copy(update={"samples": samples})
+        examples = split_examples(audit.examples, audit.labels, settings.seed)
+        audit = audit.model_copy(update={"examples": examples})
     finally:
         print_audit(audit, console)
     if teacher:
-        slots = [sample.slot for sample in samples if sample.part == "train"]
-        write_lessons(teacher, store, slots, _lessons(run))
+        slots = [example.slot for example in examples if example.part == "train"]
+        write_teacher_features(teacher, store, slots, _teacher_features(run))
     write_record(run.split_file, audit)
 
 
-def _train(run: Run, team: Team) -> Run:
+def _train(run: Run, world: World) -> Run:
     if not run.split_file.exists():
         raise InputError(f"{run.path}: every machine must see the run's folder, under this name")
-    settings, store, samples = run.settings, _all_pixels(run), run.audit.samples
+    settings, store, examples = run.settings, _all_pixels(run), run.audit.examples
     model, spec = _starting_model(settings), model_spec(settings.model)
     fit, epochs, seed = settings.task.fit, settings.epochs, settings.seed
     if spec.caution:
         note(spec.caution)
     if isinstance(spec.recipe, Recipe):
-        lessons = _lessons(run) if settings.uses_teacher else None
-        history, kept_epoch = Fitter(
+        teacher_features = _teacher_features(run) if settings.uses_teacher else None
+        history, kept_epoch = Trainer(
             model,
             spec.recipe,
             store,
-            lessons,
-            samples,
+            teacher_features,
+            examples,
             fit=fit,
             epochs=epochs,
             seed=seed,
-            team=team,
-        ).run(run.work_folder)
+            world=world,
+        ).train(run.work_folder)
     else:
         assert isinstance(model, SolvedClassifier)
-        solver = Solver(model, spec.recipe, store, samples, fit=fit, epochs=epochs, seed=seed)
-        history, kept_epoch = team.from_leader(partial(solver.run, run.work_folder))
+        solver = Solver(model, spec.recipe, store, examples, fit=fit, epochs=epochs, seed=seed)
+        history, kept_epoch = world.on_main(partial(solver.solve, run.work_folder))
 
     def finish() -> None:
         finish_run(run, model.to(best_device()), store, history, kept_epoch)
         shutil.rmtree(run.work_folder)
 
-    team.from_leader(finish)
+    world.on_main(finish)
     return run
 
 
 def _starting_model(settings: Settings) -> Classifier:
     spec, label_count = model_spec(settings.model), len(settings.task.labels)
     torch.manual_seed(settings.seed)
-    build = partial(spec.build, label_count, asked=settings.model_settings)
+    build = partial(spec.build, label_count, asked=settings.settings)
     if settings.from_scratch:
         return build(None)
     ways_out = "--weights FILE, or pass --from-scratch and expect a much weaker model"
@@ -172,5 +182,5 @@ def _all_pixels(run: Run) -> Store:
     return pixel_store(run.work_folder / "photos.rgb", run.settings.input_size)
 
 
-def _lessons(run: Run) -> Store:
-    return lesson_store(run.work_folder / "lessons.f16")
+def _teacher_features(run: Run) -> Store:
+    return teacher_feature_store(run.work_folder / "teacher_features.f16")

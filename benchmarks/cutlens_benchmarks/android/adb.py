@@ -6,8 +6,8 @@ import shlex
 import subprocess
 from dataclasses import dataclass
 
+from cutlens_core.errors import CheckFailedError, InputError
 from cutlens_export.android.tools import find_tool
-from cutlens_training.errors import CheckFailedError, InputError
 
 _TIMEOUT_SECONDS = 120
 _REMEDIES = {

@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -10,9 +11,13 @@ from pathlib import Path
 from pydantic import Field
 
 from cutlens_benchmarks.android.adb import AdbTimeoutError, Device
+from cutlens_core.errors import CheckFailedError, CutlensError, InputError
+from cutlens_core.records import Record, validate_record
+from cutlens_export.android.apk import build_apk
 from cutlens_export.android.project import APPLICATION_ID
-from cutlens_training.errors import CheckFailedError, CutlensError
-from cutlens_training.records import Record, validate_record
+from cutlens_export.android.runtime import find_runtime
+from cutlens_export.android.signing import signing_key
+from cutlens_export.android.tools import require_tools
 
 # An id of its own, so that a benchmark never touches an inspector's app or its history.
 BENCH_APPLICATION_ID = f"{APPLICATION_ID}.benchmark"
@@ -31,6 +36,21 @@ class AppResult(Record):
     probabilities: list[float]
     in_foreground: bool
     peak_memory_kb: int | None = None
+
+
+@contextmanager
+def apk_to_time(given: Path | None, runtime: Path | None) -> Iterator[tuple[Path, str]]:
+    """With its application id."""
+    if given and not given.is_file():
+        raise InputError(f"{given}: does not exist")
+    if given:
+        yield given, APPLICATION_ID
+        return
+    require_tools()
+    with tempfile.TemporaryDirectory() as folder:
+        apk = Path(folder) / "benchmark.apk"
+        build_apk([], apk, find_runtime(runtime), signing_key(), BENCH_APPLICATION_ID)
+        yield apk, BENCH_APPLICATION_ID
 
 
 @contextmanager

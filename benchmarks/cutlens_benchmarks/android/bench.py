@@ -8,11 +8,11 @@ from cutlens_benchmarks.android.adb import Device
 from cutlens_benchmarks.android.app_run import installed, run_app
 from cutlens_benchmarks.android.facts import DeviceFacts, device_facts, thermal_state
 from cutlens_benchmarks.timing import Milliseconds, PathTimes
-from cutlens_export.bundle import MODEL_FILE, read_bundle
-from cutlens_export.recogniser import load_bundle
-from cutlens_training.errors import CheckFailedError
-from cutlens_training.progress import note
-from cutlens_training.text import printable
+from cutlens_core.bundle.archive import MODEL_FILE, read_bundle
+from cutlens_core.errors import CheckFailedError
+from cutlens_core.progress import note
+from cutlens_core.text import printable
+from cutlens_core.verdicts.recogniser import load_bundle
 
 # Decoders and int8 kernels round differently from one machine to the next.
 MAX_PROBABILITY_DIFFERENCE = 0.1

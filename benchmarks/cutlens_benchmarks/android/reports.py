@@ -6,8 +6,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from cutlens_benchmarks.android.bench import AndroidTimes
-from cutlens_training.files import write_text
-from cutlens_training.text import printable
+from cutlens_core.files import write_text
+from cutlens_core.text import printable
 
 _SUITE = "cutlens bench android"
 

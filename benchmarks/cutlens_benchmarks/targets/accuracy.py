@@ -60,15 +60,15 @@ def _on_test(bundle: Path, photos: Path) -> list[Row]:
 
 def _changed_by_export(run: Path, bundle: Path, photos: Path) -> Row:
     # Only now: torch in this process would count towards a child's memory.
+    from cutlens_core.photos.listing import photos_below
+    from cutlens_core.verdicts.recogniser import load_bundle
+    from cutlens_core.verdicts.verdict import top_label
     from cutlens_export.deployment import Deployment
-    from cutlens_export.recogniser import load_bundle
-    from cutlens_export.verdict import top_label
-    from cutlens_training.photos.listing import photos_below
     from cutlens_training.runs import Run
 
     exported, exact = load_bundle(bundle), Deployment(Run(run)).graph
     changed = [
-        top_label(exported.run(pixels)) != top_label(exact.run(pixels))
+        top_label(exported.infer(pixels)) != top_label(exact.infer(pixels))
         for pixels in map(exported.read, photos_below(photos))
     ]
     return Row("Answers changed by quantization", 100 * sum(changed) / len(changed), "%", at_most=1)

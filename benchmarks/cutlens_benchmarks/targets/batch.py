@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cutlens_benchmarks.targets.process import run_cutlens
 from cutlens_benchmarks.targets.row import Row
-from cutlens_training.practice import write_practice_photos
+from cutlens_training.dataset.practice import write_practice_photos
 
 
 def measure(arguments: Namespace) -> list[Row]:

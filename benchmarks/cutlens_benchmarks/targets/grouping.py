@@ -15,11 +15,11 @@ from sklearn.preprocessing import StandardScaler
 from torchvision.transforms.functional import normalize
 
 from cutlens_benchmarks.targets.row import Row
+from cutlens_core.photos.decode import Photo
+from cutlens_core.photos.preprocessing import preprocess
 from cutlens_training.dataset.audit import audit_photos
 from cutlens_training.dataset.layout import read_layout, task_for
 from cutlens_training.models.base import to_unit_range
-from cutlens_training.photos.decode import Photo
-from cutlens_training.photos.framing import frame
 
 _BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 _SHUFFLES = 5
@@ -32,19 +32,19 @@ def measure(arguments: Namespace) -> list[Row]:
     features = []
 
     def describe(_: int, photo: Photo) -> None:
-        image = to_unit_range(torch.from_numpy(frame(photo, 224, "crop"))[None])
+        image = to_unit_range(torch.from_numpy(preprocess(photo, 224, "crop"))[None])
         config = backbone.pretrained_cfg
         features.append(backbone(normalize(image, config["mean"], config["std"]))[0].numpy())
 
-    samples = audit_photos(layout, describe).samples
+    examples = audit_photos(layout, describe).examples
     unstated = [dataclasses.replace(entry, stated_group=None) for entry in layout.entries]
     automatic = audit_photos(dataclasses.replace(layout, entries=unstated))
-    guessed = {sample.name: sample.group for sample in automatic.samples + automatic.left_out}
-    rows = np.stack([features[sample.slot] for sample in samples])
-    labels = [sample.label for sample in samples]
+    guessed = {example.name: example.group for example in automatic.examples + automatic.left_out}
+    rows = np.stack([features[example.slot] for example in examples])
+    labels = [example.label for example in examples]
     random, stated, found = (
         _accuracy(rows, labels, groups)
-        for groups in zip(*((s.name, s.group, guessed[s.name]) for s in samples), strict=True)
+        for groups in zip(*((s.name, s.group, guessed[s.name]) for s in examples), strict=True)
     )
     return [
         Row("Random split", random, "%"),

@@ -6,7 +6,7 @@ import sys
 import time
 from dataclasses import dataclass
 
-from cutlens_training.errors import CheckFailedError
+from cutlens_core.errors import CheckFailedError
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from PIL import Image
 from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torchvision import models, transforms
 
-from cutlens_export.engine import load_forward
-from cutlens_export.quiet import quietly
-from cutlens_export.recogniser import load_bundle
-from cutlens_training.errors import InputError
+from cutlens_core.bundle.engine import load_forward
+from cutlens_core.errors import InputError
+from cutlens_core.quiet import quietly
+from cutlens_core.verdicts.recogniser import load_bundle
 
 
 class Route(NamedTuple):

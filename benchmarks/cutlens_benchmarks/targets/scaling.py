@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cutlens_benchmarks.targets.process import Finished, run_cutlens
 from cutlens_benchmarks.targets.row import Row
-from cutlens_training.practice import PRACTICE_LABELS, write_practice_photos
+from cutlens_training.dataset.practice import PRACTICE_LABELS, write_practice_photos
 
 _PIECES, _SHOTS = 22, 20
 

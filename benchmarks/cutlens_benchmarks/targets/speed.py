@@ -10,7 +10,7 @@ import torch
 from cutlens_benchmarks.camera_photo import photo_to_time
 from cutlens_benchmarks.targets.routes import Route, cutlens_route, study_route, ultralytics_route
 from cutlens_benchmarks.targets.row import Row
-from cutlens_export.bundle import read_bundle
+from cutlens_core.bundle.archive import read_bundle
 
 _ROUNDS, _CALLS_A_ROUND = 10, 5
 _STAGES = {"model": "model", "whole": "JPEG to verdict"}

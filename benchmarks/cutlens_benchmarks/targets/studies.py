@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cutlens_benchmarks.targets.process import run_cutlens
 from cutlens_benchmarks.targets.row import Line
-from cutlens_training.files import write_text
+from cutlens_core.files import write_text
 
 HEADINGS = (
     "Stand-in",

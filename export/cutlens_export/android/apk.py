@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from cutlens_core.files import replacing, require_replaceable
 from cutlens_export.android.checks import check_page_alignment, check_signed_apk
 from cutlens_export.android.dex import app_code
 from cutlens_export.android.project import APPLICATION_ID
@@ -12,7 +13,6 @@ from cutlens_export.android.resources import link_resources
 from cutlens_export.android.runtime import AndroidRuntime
 from cutlens_export.android.signing import SigningKey
 from cutlens_export.android.tools import run_tool
-from cutlens_training.files import replacing, require_replaceable
 
 
 def build_apk(

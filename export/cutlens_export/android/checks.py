@@ -8,9 +8,9 @@ from pathlib import Path
 from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 
+from cutlens_core.errors import CheckFailedError
 from cutlens_export.android.maven import fetch, fetch_one
 from cutlens_export.android.tools import run_java, run_tool
-from cutlens_training.errors import CheckFailedError
 
 _API_26 = "net.sf.androidscents.signature:android-api-level-26:8.0.0_r2:signature"
 _PAGE_BYTES = 16 * 1024

@@ -5,6 +5,8 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from cutlens_core.files import replacing
+from cutlens_core.progress import note
 from cutlens_export.android.checks import check_api_level, check_no_nest_mates
 from cutlens_export.android.compiling import (
     android_classes,
@@ -16,8 +18,6 @@ from cutlens_export.android.maven import fetch, fetch_one
 from cutlens_export.android.project import ANDROID_APP, MAIN
 from cutlens_export.android.runtime import AndroidRuntime
 from cutlens_export.android.tools import cache_folder, run_java
-from cutlens_training.files import replacing
-from cutlens_training.progress import note
 
 _RULES = ANDROID_APP / "app" / "proguard-rules.pro"
 

@@ -5,10 +5,10 @@ import os
 import tempfile
 from pathlib import Path
 
+from cutlens_core.errors import CheckFailedError, InputError
+from cutlens_core.files import write_text
+from cutlens_core.progress import note
 from cutlens_export.android.tools import cache_folder, run_tool
-from cutlens_training.errors import CheckFailedError, InputError
-from cutlens_training.files import write_text
-from cutlens_training.progress import note
 
 _GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
 

@@ -4,10 +4,10 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from cutlens_core.errors import InputError
+from cutlens_core.progress import note
 from cutlens_export.android.maven import UnavailableError, fetch_one
 from cutlens_export.android.project import library
-from cutlens_training.errors import InputError
-from cutlens_training.progress import note
 
 ABIS = ("arm64-v8a", "x86_64")
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from platformdirs import user_config_path
 
+from cutlens_core.errors import CheckFailedError, InputError
+from cutlens_core.progress import note
 from cutlens_export.android.tools import run_tool
-from cutlens_training.errors import CheckFailedError, InputError
-from cutlens_training.progress import note
 
 PASSWORD_VARIABLE = "CUTLENS_KEYSTORE_PASSWORD"
 _KEY_PASSWORD_VARIABLE = "CUTLENS_KEY_PASSWORD"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from cutlens_training.errors import CheckFailedError, InputError
+from cutlens_core.errors import CheckFailedError, InputError
 
 _DEBIAN_PACKAGES = {
     "java": "default-jdk-headless",

@@ -1,8 +1,7 @@
-"""A Core ML classifier, as an ML Program. It converts on Linux too, but runs only on macOS."""
+"""Write a Core ML .mlpackage, in int8 or fp16. It is run only on macOS."""
 
 import math
 import sys
-from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,15 +13,12 @@ from coremltools.optimize import coreml as compression
 from PIL import Image
 from torch import Tensor, nn
 
+from cutlens_core.bundle.manifest import PROBABILITIES, Infer, Metadata, Outputs
+from cutlens_core.errors import CheckFailedError
+from cutlens_core.photos.preprocessing import Pixels
+from cutlens_export.conversion import METADATA_KEY, Converted, Format, Opened
 from cutlens_export.deployment import Deployment
-from cutlens_export.formats.base import METADATA_KEY, Format, Opened, Save
 from cutlens_export.graph import OUTPUT_NAMES, DeployedGraph
-from cutlens_export.manifest import PROBABILITIES
-from cutlens_export.quiet import quietly
-from cutlens_export.verdict import Outputs
-from cutlens_training.errors import CheckFailedError
-from cutlens_training.photos.framing import Pixels
-from cutlens_training.progress import note
 
 _INPUT, _LABEL = "image", "classLabel"
 _CAN_RUN = sys.platform == "darwin"
@@ -39,37 +35,34 @@ class _OnImages(nn.Module):
         return self.deployed.on_images(images)
 
 
-def _convert(deployment: Deployment, precisions: Sequence[str]) -> Iterator[tuple[str, Save]]:
+def _convert(deployment: Deployment, precision: str) -> Converted:
     labels, size = deployment.run.settings.task.label_names, deployment.graph.input_size
     example = torch.zeros(1, 3, size, size)
-    with quietly():
-        exported = torch.export.export(_OnImages(deployment.graph).eval(), (example,))
-        program = coremltools.convert(
-            exported.run_decompositions({}),
-            convert_to="milinternal",
-            inputs=[coremltools.ImageType(_INPUT, example.shape, scale=1 / 255)],
-            outputs=[coremltools.TensorType(name, dtype=np.float32) for name in OUTPUT_NAMES],
-            minimum_deployment_target=coremltools.target.iOS16,
-            pass_pipeline=coremltools.PassPipeline.EMPTY,
-            compute_precision=coremltools.precision.FLOAT32,
-        )
-        # A classifier gains one output, and coremltools 9.0 then reads past this list's end.
-        program.functions["main"].output_types = None
-        model = coremltools.convert(
-            program,
-            inputs=[coremltools.ImageType(_INPUT, example.shape, scale=1 / 255)],
-            classifier_config=coremltools.ClassifierConfig(
-                labels, predicted_probabilities_output=PROBABILITIES
-            ),
-            minimum_deployment_target=coremltools.target.iOS16,
-            compute_precision=coremltools.transform.FP16ComputePrecision(_takes_float16),
-        )
-    for precision in precisions:
-        note(f"Exporting {deployment.run.path} as {precision}")
-        with quietly():
-            converted = _with_int8_weights(model) if precision == "int8" else model
-        _check_structure(converted.get_spec(), labels, size)
-        yield precision, partial(_save, converted)
+    exported = torch.export.export(_OnImages(deployment.graph).eval(), (example,))
+    program = coremltools.convert(
+        exported.run_decompositions({}),
+        convert_to="milinternal",
+        inputs=[coremltools.ImageType(_INPUT, example.shape, scale=1 / 255)],
+        outputs=[coremltools.TensorType(name, dtype=np.float32) for name in OUTPUT_NAMES],
+        minimum_deployment_target=coremltools.target.iOS16,
+        pass_pipeline=coremltools.PassPipeline.EMPTY,
+        compute_precision=coremltools.precision.FLOAT32,
+    )
+    # A classifier gains one output, and coremltools 9.0 then reads past this list's end.
+    program.functions["main"].output_types = None
+    model = coremltools.convert(
+        program,
+        inputs=[coremltools.ImageType(_INPUT, example.shape, scale=1 / 255)],
+        classifier_config=coremltools.ClassifierConfig(
+            labels, predicted_probabilities_output=PROBABILITIES
+        ),
+        minimum_deployment_target=coremltools.target.iOS16,
+        compute_precision=coremltools.transform.FP16ComputePrecision(_takes_float16),
+    )
+    if precision == "int8":
+        model = _with_int8_weights(model)
+    _check_structure(model.get_spec(), labels, size)
+    return Converted(_inference(model), partial(_save, model))
 
 
 def _takes_float16(operation: Any) -> bool:
@@ -96,7 +89,7 @@ def _check_structure(spec: Any, labels: list[str], size: int) -> None:
         "its scores": {each.name for each in description.output} >= set(OUTPUT_NAMES[1:]),
     }
     if missing := [name for name, present in checks.items() if not present]:
-        raise CheckFailedError(f"Export refused: the Core ML model lacks {', '.join(missing)}")
+        raise CheckFailedError(f"lacks {', '.join(missing)}")
 
 
 def _labels_of(spec: Any) -> list[str]:
@@ -109,22 +102,26 @@ def _labels_of(spec: Any) -> list[str]:
     ]
 
 
-def _save(model: Any, path: Path, metadata: str) -> None:
-    model.user_defined_metadata[METADATA_KEY] = metadata
+def _save(model: Any, path: Path, metadata: Metadata) -> None:
+    model.user_defined_metadata[METADATA_KEY] = metadata.model_dump_json()
     model.save(str(path))
     (path / "executorch_debug_handle_mapping.json").unlink(missing_ok=True)
 
 
 def _open(path: Path) -> Opened:
     model = coremltools.models.MLModel(str(path), skip_model_load=not _CAN_RUN)
+    return Opened(model.user_defined_metadata[METADATA_KEY], _inference(model))
+
+
+def _inference(model: Any) -> Infer | None:
     labels = _labels_of(model.get_spec())
 
-    def run(pixels: Pixels) -> Outputs:
+    def infer(pixels: Pixels) -> Outputs:
         found = model.predict({_INPUT: Image.fromarray(pixels)})
         found[PROBABILITIES] = [found[f"{_LABEL}_probs"][label] for label in labels]
         return {name: np.asarray(found[name], np.float32).ravel() for name in OUTPUT_NAMES}
 
-    return Opened(model.user_defined_metadata[METADATA_KEY], run if _CAN_RUN else None)
+    return infer if _CAN_RUN else None
 
 
 FORMATS = (

@@ -1,38 +1,39 @@
-"""A bare ExecuTorch program, whose metadata is a constant method."""
+"""Write a checked, bare .pte, in int8 or fp32."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 
 from executorch.runtime import Runtime
 
+from cutlens_core.bundle.engine import ExecuTorchEngine
+from cutlens_core.bundle.manifest import Metadata
+from cutlens_export.conversion import METADATA_KEY, Converted, Format, Opened
 from cutlens_export.deployment import Deployment
-from cutlens_export.engine import ExecuTorchEngine
-from cutlens_export.formats.base import METADATA_KEY, Format, Opened, Save
 from cutlens_export.graph import OUTPUT_NAMES
-from cutlens_export.programs import TRIED_IN_ORDER, programs
+from cutlens_export.lowering import build_program
+from cutlens_export.quantization.plan import TRIED_IN_ORDER
 
-_ROOM_BESIDE_THE_LABELS = 4096
+_ROOM_BESIDE_THE_LABELS = 8192
 
 
-def _convert(deployment: Deployment, precisions: Sequence[str]) -> Iterator[tuple[str, Save]]:
-    # Constants are fixed when a program is lowered, which takes a minute, and the thresholds
-    # come after that. So the metadata is written over a blank of its own, padded with spaces.
+def _convert(deployment: Deployment, precision: str) -> Converted:
+    # The metadata is a constant method. Those are fixed when a program is lowered, which takes a
+    # minute, and the thresholds come after that. So it is written over a blank of spaces.
     room = len(deployment.run.settings.task.model_dump_json().encode()) + _ROOM_BESIDE_THE_LABELS
     blank = "<metadata>".ljust(room)
-    for precision, program in programs(deployment, precisions, {METADATA_KEY: blank}):
-        yield precision, partial(_save, program, blank.encode())
+    program = build_program(deployment, precision, {METADATA_KEY: blank})
 
+    def save(path: Path, metadata: Metadata) -> None:
+        text = metadata.model_dump_json().encode().ljust(room)[:room]
+        path.write_bytes(program.replace(blank.encode(), text, 1))
 
-def _save(program: bytes, blank: bytes, path: Path, metadata: str) -> None:
-    path.write_bytes(program.replace(blank, metadata.encode().ljust(len(blank))[: len(blank)], 1))
+    return Converted(ExecuTorchEngine(program, OUTPUT_NAMES).infer, save)
 
 
 def _open(path: Path) -> Opened:
     data = path.read_bytes()
     program = Runtime.get().load_program(data)
     [metadata] = program.load_method(METADATA_KEY).execute([])
-    return Opened(metadata, ExecuTorchEngine(data, OUTPUT_NAMES).run)
+    return Opened(metadata, ExecuTorchEngine(data, OUTPUT_NAMES).infer)
 
 
 FORMATS = (Format(suffix=".pte", precisions=TRIED_IN_ORDER, convert=_convert, open=_open),)

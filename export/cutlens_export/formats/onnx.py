@@ -1,7 +1,6 @@
-"""ONNX, simplified, in float or with int8 convolutions."""
+"""Write a checked .onnx, in int8 or fp32."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -14,53 +13,51 @@ import torch
 from numpy.typing import NDArray
 from onnxruntime import quantization
 
+from cutlens_core.bundle.manifest import Metadata, Outputs
+from cutlens_core.errors import CheckFailedError
+from cutlens_core.photos.preprocessing import Pixels
+from cutlens_export.conversion import METADATA_KEY, Converted, Format, Opened
 from cutlens_export.deployment import Deployment
-from cutlens_export.formats.base import METADATA_KEY, Format, Opened, Save
 from cutlens_export.graph import OUTPUT_NAMES
-from cutlens_export.programs import TRIED_IN_ORDER, calibration_photos, quantization_plans
-from cutlens_export.quiet import quietly
-from cutlens_export.verdict import Outputs
-from cutlens_training.errors import CheckFailedError
-from cutlens_training.photos.framing import Pixels
+from cutlens_export.quantization.plan import TRIED_IN_ORDER, float_layers
 
 _INPUT, _OPSET = "pixels", 18
 
 
-def _convert(deployment: Deployment, precisions: Sequence[str]) -> Iterator[tuple[str, Save]]:
-    graph = deployment.graph
-    with quietly():
-        program = torch.onnx.export(
-            graph,
-            (graph.example_input(),),
-            input_names=[_INPUT],
-            output_names=OUTPUT_NAMES,
-            opset_version=_OPSET,
-            verbose=False,
-        )
-        assert program
-        model, _ = onnxsim.simplify(program.model_proto)
+def _convert(deployment: Deployment, precision: str) -> Converted:
+    program = torch.onnx.export(
+        deployment.graph,
+        (deployment.graph.example_input(),),
+        input_names=[_INPUT],
+        output_names=OUTPUT_NAMES,
+        opset_version=_OPSET,
+        verbose=False,
+    )
+    assert program
+    model, _ = onnxsim.simplify(program.model_proto)
     # The exporter's notes hold the paths of this machine's source files.
     for part in (model.graph, *model.graph.node, *model.graph.value_info, *model.graph.initializer):
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
-    for precision, plan in quantization_plans(deployment, precisions):
-        with quietly():
-            converted = _quantize(model, deployment, plan.int8_weights) if plan else model
-        yield precision, partial(_save, converted)
+    if precision != "fp32":
+        model = _quantize(model, deployment, precision)
+    return Converted(_open(model.SerializeToString()).infer, partial(_save, model))
 
 
 class _Calibration(quantization.CalibrationDataReader):  # type: ignore[misc]
     def __init__(self, deployment: Deployment) -> None:
-        self._feeds = ({_INPUT: pixels[None]} for pixels in calibration_photos(deployment))
+        self._feeds = ({_INPUT: pixels[None]} for pixels in deployment.calibration_photos())
 
     def get_next(self) -> dict[str, NDArray[np.uint8]] | None:
         return next(self._feeds, None)
 
 
-def _quantize(model: onnx.ModelProto, deployment: Deployment, weights: set[str]) -> onnx.ModelProto:
+def _quantize(model: onnx.ModelProto, deployment: Deployment, precision: str) -> onnx.ModelProto:
+    in_float = float_layers(deployment.layers, precision)
+    weights = {each.weight_name for each in deployment.layers if each.name not in in_float} - {None}
     nodes = [n.name for n in model.graph.node if n.op_type == "Conv" and n.input[1] in weights]
     if len(nodes) < len(weights):
-        raise CheckFailedError("Export refused: some convolutions could not be quantized")
+        raise CheckFailedError("leaves some convolutions unquantized")
     with tempfile.TemporaryDirectory() as folder:
         source, target = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
         onnx.save(model, source)
@@ -79,22 +76,22 @@ def _quantize(model: onnx.ModelProto, deployment: Deployment, weights: set[str])
         return onnx.load(target)
 
 
-def _save(model: onnx.ModelProto, path: Path, metadata: str) -> None:
-    onnx.helper.set_model_props(model, {METADATA_KEY: metadata})
+def _save(model: onnx.ModelProto, path: Path, metadata: Metadata) -> None:
+    onnx.helper.set_model_props(model, {METADATA_KEY: metadata.model_dump_json()})
     onnx.checker.check_model(model)
     path.write_bytes(model.SerializeToString())
 
 
-def _open(path: Path) -> Opened:
+def _open(model: Path | bytes) -> Opened:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = torch.get_num_threads()
-    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
-    def run(pixels: Pixels) -> Outputs:
+    def infer(pixels: Pixels) -> Outputs:
         values = session.run(OUTPUT_NAMES, {_INPUT: pixels[None]})
         return {name: each.ravel() for name, each in zip(OUTPUT_NAMES, values, strict=True)}
 
-    return Opened(session.get_modelmeta().custom_metadata_map[METADATA_KEY], run)
+    return Opened(session.get_modelmeta().custom_metadata_map.get(METADATA_KEY), infer)
 
 
 FORMATS = (Format(suffix=".onnx", precisions=TRIED_IN_ORDER, convert=_convert, open=_open),)

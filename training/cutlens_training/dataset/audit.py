@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from pydantic import Field
 from scipy.cluster.hierarchy import DisjointSet
 
+from cutlens_core.records import Record
 from cutlens_training.dataset.grouping import group_shots
 from cutlens_training.dataset.layout import PARTS, Layout
 from cutlens_training.dataset.likeness import Pair, find_likeness
-from cutlens_training.dataset.split import Sample
+from cutlens_training.dataset.split import Example
 from cutlens_training.dataset.survey import PhotoSink, Shot, survey
-from cutlens_training.records import Record
 
 
 class Leak(Record):
@@ -21,14 +22,16 @@ class Leak(Record):
 class Audit(Record):
     labels: list[str]
     group_sources: list[str]
-    samples: list[Sample]
-    left_out: list[Sample]  # Readable, but a repeated file, under two labels, or leaking.
+    examples: list[Example] = Field(validation_alias="samples", serialization_alias="samples")
+    left_out: list[Example]  # Readable, but a repeated file, under two labels, or leaking.
     unreadable: dict[str, str]
     duplicates: list[list[str]]
     under_two_labels: list[list[str]]
     leaks: list[Leak]
     other_files: list[str]
-    labels_with_cut_runs: list[str]
+    labels_with_cut_series: list[str] = Field(
+        validation_alias="labels_with_cut_runs", serialization_alias="labels_with_cut_runs"
+    )
 
     @property
     def has_faults(self) -> bool:
@@ -47,17 +50,19 @@ def audit_photos(layout: Layout, sink: PhotoSink | None = None) -> Audit:
         agreed = len({shots[index].entry.label for index in copies}) == 1
         (duplicates if agreed else conflicts).append(copies)
     leaks = _leaks(shots, grouping.certain)
-    unfit = {*leaks, *(index for copies in conflicts for index in copies)}
+    unusable = {*leaks, *(index for copies in conflicts for index in copies)}
 
-    samples, left_out, seen = [], [], set()
+    examples, left_out, seen = [], [], set()
     for slot, (shot, leader) in enumerate(zip(shots, grouping.groups, strict=True)):
         entry, leading = shot.entry, shots[leader].entry
         group = leading.stated_group or f"auto:{leading.name}"
-        sample = Sample(name=entry.name, label=entry.label, group=group, part=entry.part, slot=slot)
-        if slot in unfit or shot.digest in seen:
-            left_out.append(sample)
+        example = Example(
+            name=entry.name, label=entry.label, group=group, part=entry.part, slot=slot
+        )
+        if slot in unusable or shot.digest in seen:
+            left_out.append(example)
         else:
-            samples.append(sample)
+            examples.append(example)
             seen.add(shot.digest)
 
     def names(indices: Iterable[int]) -> list[str]:
@@ -66,14 +71,14 @@ def audit_photos(layout: Layout, sink: PhotoSink | None = None) -> Audit:
     return Audit(
         labels=labels,
         group_sources=_group_sources(layout),
-        samples=samples,
+        examples=examples,
         left_out=left_out,
         unreadable=found.unreadable,
         duplicates=[names(copies) for copies in duplicates],
         under_two_labels=[names(copies) for copies in conflicts],
         leaks=[Leak(photo=one, same_piece_as=other) for one, other in map(names, leaks.items())],
         other_files=layout.other_files,
-        labels_with_cut_runs=[labels[label] for label in grouping.labels_with_cut_runs],
+        labels_with_cut_series=[labels[label] for label in grouping.labels_with_cut_series],
     )
 
 

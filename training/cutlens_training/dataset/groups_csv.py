@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from cutlens_training.errors import InputError, some_of
-from cutlens_training.text import read_user_text
+from cutlens_core.errors import InputError, some_of
+from cutlens_core.text import read_user_text
 
 GROUPS_FILE = "groups.csv"
 _MAX_BYTES = 50_000_000

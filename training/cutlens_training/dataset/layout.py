@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from cutlens_training.dataset.groups_csv import GROUPS_FILE, read_groups
-from cutlens_training.errors import InputError, some_of
-from cutlens_training.photos.listing import (
+from cutlens_core.errors import InputError, some_of
+from cutlens_core.photos.listing import (
     is_photo_name,
     photos_below,
     visible_entries,
     visible_files,
 )
-from cutlens_training.tasks import Task, declared_task, task_from_folders
-from cutlens_training.text import printable
+from cutlens_core.tasks import Task, declared_task, task_from_folders
+from cutlens_core.text import printable
+from cutlens_training.dataset.groups_csv import GROUPS_FILE, read_groups
 
 MAX_PHOTOS = 200_000
 

@@ -10,8 +10,8 @@ from scipy.fft import dctn
 from scipy.ndimage import gaussian_filter
 from scipy.spatial import KDTree
 
+from cutlens_core.photos.preprocessing import Pixels
 from cutlens_training.dataset.survey import Shot
-from cutlens_training.photos.framing import Pixels
 
 Pair = tuple[int, int]
 
@@ -60,10 +60,10 @@ def _near_correlation(shots: list[Shot], distinct: list[int]) -> float:
     Any two rice grains on black look more alike than two shots of one steak,
     so no fixed figure suits both.
     """
-    sample = np.random.default_rng(0).permutation(distinct)[:_STRANGER_SAMPLE]
-    labels = np.array([shots[index].entry.label for index in sample])
-    detail = _detail(_thumbnails(shots, sample))
-    flat = detail.reshape(len(sample), -1)
+    some = np.random.default_rng(0).permutation(distinct)[:_STRANGER_SAMPLE]
+    labels = np.array([shots[index].entry.label for index in some])
+    detail = _detail(_thumbnails(shots, some))
+    flat = detail.reshape(len(some), -1)
     best = np.max([flat @ pose.reshape(flat.shape).T for pose in _poses(detail)], axis=0)
     strangers = np.where(labels[:, None] != labels, best, 0).max(1)
     return float(np.clip((1 + np.quantile(strangers, 0.9)) / 2, *_NEAR_CORRELATION_RANGE))

@@ -14,8 +14,8 @@ from cutlens_training.dataset.survey import Shot
 
 # Too quick to have swapped the piece.
 BURST_SECONDS = 10
-RUN_SECONDS = 120
-RUN_NUMBER_GAP = 20
+SERIES_SECONDS = 120
+SERIES_NUMBER_GAP = 20
 
 # Phones name photos by time, and the name outlives EXIF in a chat app.
 _TIME_IN_NAME = re.compile(r"(?<!\d)20\d\d[-_]?\d\d[-_]?\d\d[-_ T]?\d\d[-_.]?\d\d[-_.]?\d\d")
@@ -42,7 +42,7 @@ def neighbour_links(shots: list[Shot], indices: list[int]) -> Iterator[Link]:
             untimed.append(index)
     for moments in timed.values():
         for (before, first), (after, second) in pairwise(sorted(moments)):
-            if (seconds := (after - before).total_seconds()) <= RUN_SECONDS:
+            if (seconds := (after - before).total_seconds()) <= SERIES_SECONDS:
                 # A time in a name may be when a whole batch was saved, so it proves no burst.
                 from_camera = all(shots[index].taken_at for index in (first, second))
                 gap = seconds + _change(shots[first], shots[second])
@@ -64,7 +64,7 @@ def _capture_time(shot: Shot) -> datetime | None:
 
 
 def _number_step(one: Shot, other: Shot) -> int | None:
-    """How far the counter moved between two names, if they belong to one run."""
+    """How far the counter moved between two names, if they belong to one series."""
     if one.entry.path.parent != other.entry.path.parent:
         return None
     pieces = (re.split(r"(\d+)", shot.entry.path.stem.lower()) for shot in (one, other))
@@ -72,5 +72,5 @@ def _number_step(one: Shot, other: Shot) -> int | None:
         if before != after:
             is_number = place % 2 == 1
             step = abs(int(after) - int(before)) if is_number else None
-            return step if step is not None and step <= RUN_NUMBER_GAP else None
+            return step if step is not None and step <= SERIES_NUMBER_GAP else None
     return 0

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from cutlens_core.errors import InputError
+from cutlens_core.records import Record
 from cutlens_training.dataset.layout import Part
-from cutlens_training.errors import InputError
-from cutlens_training.records import Record
 
 MIN_GROUPS = 3
 # With fewer, a test part would cost more accuracy than its own figure is worth.
@@ -18,11 +18,11 @@ _ATTEMPTS = 8
 Counts = NDArray[np.int64]
 
 
-class UnfitPhotosError(InputError):
+class UnusablePhotosError(InputError):
     """The photos can't give an honest measurement."""
 
 
-class Sample(Record):
+class Example(Record):
     name: str
     label: int
     group: str
@@ -30,13 +30,13 @@ class Sample(Record):
     slot: int  # Its place in the run's pixel store.
 
 
-def split_samples(samples: Sequence[Sample], label_names: list[str], seed: int) -> list[Sample]:
-    """Gives every sample a part. Ready-made parts stay; a missing `val` is cut from `train`."""
-    given = {sample.part for sample in samples}
-    _require_groups(samples, label_names)
+def split_examples(examples: Sequence[Example], label_names: list[str], seed: int) -> list[Example]:
+    """Gives every example a part. Ready-made parts stay; a missing `val` is cut from `train`."""
+    given = {example.part for example in examples}
+    _require_groups(examples, label_names)
     if "val" in given:
-        return list(samples)
-    free = [sample for sample in samples if sample.part != "test"]
+        return list(examples)
+    free = [example for example in examples if example.part != "test"]
     rows = {name: row for row, name in enumerate(dict.fromkeys(s.group for s in free))}
     counts = np.zeros((len(rows), len(label_names)), np.int64)
     np.add.at(counts, ([rows[s.group] for s in free], [s.label for s in free]), 1)
@@ -50,7 +50,7 @@ def split_samples(samples: Sequence[Sample], label_names: list[str], seed: int) 
         attempts = [_hold_out(counts, target, random) for _ in range(_ATTEMPTS)]
         held = min(attempts, key=lambda rows_held: _badness(counts[rows_held], target))
         if (lacking := np.flatnonzero(counts[held].sum(0) == 0)).size:
-            raise UnfitPhotosError(
+            raise UnusablePhotosError(
                 f"No group of {label_names[lacking[0]]} can be held out without taking all of "
                 "another label with it. Photograph more pieces, each in a group of its own."
             )
@@ -58,10 +58,10 @@ def split_samples(samples: Sequence[Sample], label_names: list[str], seed: int) 
             parts[row] = part
         counts[held] = 0
     return [
-        sample
-        if sample.part == "test"
-        else sample.model_copy(update={"part": parts[rows[sample.group]]})
-        for sample in samples
+        example
+        if example.part == "test"
+        else example.model_copy(update={"part": parts[rows[example.group]]})
+        for example in examples
     ]
 
 
@@ -89,17 +89,17 @@ def _badness(held: Counts, target: NDArray[np.float64]) -> tuple[int, float]:
     return int((taken == 0).sum()), _miss(taken, target)
 
 
-def _require_groups(samples: Sequence[Sample], label_names: list[str]) -> None:
+def _require_groups(examples: Sequence[Example], label_names: list[str]) -> None:
     groups: dict[tuple[int, Part | None], set[str]] = {}
-    for sample in samples:
-        groups.setdefault((sample.label, sample.part), set()).add(sample.group)
+    for example in examples:
+        groups.setdefault((example.label, example.part), set()).add(example.group)
     short = []
     for label, name in enumerate(label_names):
         count = sum(len(groups.get((label, part), ())) for part in (None, "train", "val"))
         if count < MIN_GROUPS:
             short.append(f"{MIN_GROUPS - count} more of {name} (it has {count})")
     if short:
-        raise UnfitPhotosError(
+        raise UnusablePhotosError(
             f"Too few groups to measure on: each label needs {MIN_GROUPS} different pieces, and "
             f"10 or more is better. Photograph at least {', '.join(short)}. If the photos do show "
             "more pieces, put each piece in its own sub-folder, or list them in groups.csv."
@@ -108,7 +108,7 @@ def _require_groups(samples: Sequence[Sample], label_names: list[str]) -> None:
         for label, name in enumerate(label_names):
             for part in ("train", "val"):
                 if (label, part) not in groups:
-                    raise UnfitPhotosError(
+                    raise UnusablePhotosError(
                         f"The {part} folder has no usable photos of {name}. Photograph pieces "
                         "for it that are in no other part."
                     )

@@ -5,21 +5,21 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
+from cutlens_core.progress import print_table
+from cutlens_core.text import printable
 from cutlens_training.dataset.audit import Audit
 from cutlens_training.dataset.layout import PARTS, Part
-from cutlens_training.dataset.split import Sample
-from cutlens_training.progress import print_table
-from cutlens_training.text import printable
+from cutlens_training.dataset.split import Example
 
 _CASES_SHOWN = 50
 
 
-def count_table(labels: list[str], samples: Sequence[Sample]) -> list[list[str]]:
+def count_table(labels: list[str], examples: Sequence[Example]) -> list[list[str]]:
     """A header row, then each label's photos and groups, in all and in each part."""
     groups: dict[tuple[int, Part | None], list[str]] = defaultdict(list)
-    for sample in samples:
-        for part in {None, sample.part}:
-            groups[sample.label, part].append(sample.group)
+    for example in examples:
+        for part in {None, example.part}:
+            groups[example.label, part].append(example.group)
     parts = [part for part in PARTS if any(key[1] == part for key in groups)]
     rows = [["Label", "Photos", "Groups", *(f"{part} (groups)" for part in parts)]]
     for label, name in enumerate(labels):
@@ -42,13 +42,13 @@ def findings(audit: Audit) -> dict[str, list[str]]:
         ],
         "Not photos, passed over": audit.other_files,
         "Shot without a clear pause, so groups were cut where the picture changes most; "
-        "sub-folders or groups.csv would be surer": audit.labels_with_cut_runs,
+        "sub-folders or groups.csv would be surer": audit.labels_with_cut_series,
     }
     return {kind: cases for kind, cases in kinds.items() if cases}
 
 
 def print_audit(audit: Audit, console: Console) -> None:
-    print_table(console, count_table(audit.labels, audit.samples))
+    print_table(console, count_table(audit.labels, audit.examples))
     console.print(f"Groups: {' and '.join(audit.group_sources)}")
     for kind, cases in findings(audit).items():
         console.print(f"{kind} ({len(cases)}):")

@@ -10,10 +10,10 @@ from datetime import datetime
 
 import numpy as np
 
+from cutlens_core.photos.decode import Photo, UnreadablePhotoError, decode_photo
+from cutlens_core.photos.preprocessing import Pixels
+from cutlens_core.progress import track
 from cutlens_training.dataset.layout import Entry
-from cutlens_training.photos.decode import Photo, UnreadablePhotoError, decode_photo
-from cutlens_training.photos.framing import Pixels
-from cutlens_training.progress import track
 
 THUMBNAIL_SIDE = 32
 # Each worker may hold a whole decoded photo.

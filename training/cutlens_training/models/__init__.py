@@ -1,6 +1,6 @@
 """The models that can be trained, by name."""
 
-from cutlens_training.errors import InputError
+from cutlens_core.errors import InputError
 from cutlens_training.models import (
     arcface_resnet18,
     cam_resnet18,

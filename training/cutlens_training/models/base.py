@@ -8,10 +8,10 @@ import torch
 from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor, nn
 
-from cutlens_training.errors import InputError
-from cutlens_training.familiarity import Familiarity
-from cutlens_training.light import LightMeter, spatial_mean
-from cutlens_training.photos.framing import Fit
+from cutlens_core.errors import InputError
+from cutlens_core.photos.preprocessing import Fit
+from cutlens_training.models.familiarity import Familiarity
+from cutlens_training.models.light import LightMeter, spatial_mean
 
 Weights = dict[str, Tensor]
 
@@ -139,20 +139,23 @@ class ModelSpec:
     choices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Defaults first.
     caution: str | None = None
 
-    def settle(self, asked: Mapping[str, str]) -> dict[str, str]:
+    def settle(self, asked: Mapping[str, object]) -> dict[str, str]:
         """A value for every choice."""
         settled = {name: values[0] for name, values in self.choices.items()}
         for name, value in asked.items():
-            key = name.strip().lower().replace("-", "_")
-            if value.strip().lower() not in self.choices.get(key, ()):
+            key, chosen = name.strip().lower().replace("-", "_"), str(value).strip().lower()
+            if chosen not in self.choices.get(key, ()):
                 known = "; ".join(f"{n}={'|'.join(values)}" for n, values in self.choices.items())
                 raise InputError(
                     f"{self.name} has no setting {name}={value}; it has {known or 'none'}"
                 )
-            settled[key] = value.strip().lower()
+            settled[key] = chosen
         return settled
 
     def build(
-        self, label_count: int, pretrained: Weights | None, asked: Mapping[str, str] | None = None
+        self,
+        label_count: int,
+        pretrained: Weights | None,
+        asked: Mapping[str, object] | None = None,
     ) -> Classifier:
         return self.network(label_count, pretrained, **self.settle(asked or {}))

@@ -4,10 +4,10 @@ import timm
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cutlens_training.light import spatial_mean
 from cutlens_training.models import resnet18
 from cutlens_training.models.base import Classifier, ModelSpec, Recipe, Weights
 from cutlens_training.models.gates import open_gate
+from cutlens_training.models.light import spatial_mean
 from cutlens_training.models.pretrained import start_from
 
 _REDUCTION = 16

@@ -8,7 +8,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.models.vgg import cfgs, make_layers
 
-from cutlens_training.light import spatial_mean
 from cutlens_training.models.base import (
     Features,
     Labelled,
@@ -18,6 +17,7 @@ from cutlens_training.models.base import (
     Weights,
 )
 from cutlens_training.models.elm import RandomUnits, solve_outputs
+from cutlens_training.models.light import spatial_mean
 from cutlens_training.models.mrmr import mrmr_scores, three_states
 from cutlens_training.models.pretrained import WrongWeightsError, start_from
 

@@ -1,6 +1,7 @@
 """Pretrained weights, from the Hugging Face hub, torchvision or a local file."""
 
 from collections.abc import Callable
+from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,9 +12,9 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import nn
 
-from cutlens_training.errors import InputError
+from cutlens_core.errors import InputError
+from cutlens_core.progress import note
 from cutlens_training.models.base import Weights
-from cutlens_training.progress import note
 
 _FILE = "model.safetensors"
 
@@ -25,7 +26,10 @@ class WrongWeightsError(InputError):
 
 
 def build_pretrained(
-    build: Callable[[Weights], Network], repository: str, local: str | None, ways_out: str
+    build: Callable[[Weights], Network],
+    repository: str,
+    local: str | PathLike[str] | None,
+    ways_out: str,
 ) -> Network:
     """`ways_out` names the options that spare a user the download."""
     if repository.startswith("https://") and not local:

@@ -3,25 +3,28 @@
 import numpy as np
 import torch
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from PIL import Image
 
+from cutlens_core.files import write_text
+from cutlens_core.photos.encode import data_uri
+from cutlens_core.photos.preprocessing import Pixels
+from cutlens_core.tasks.colours import label_colour
+from cutlens_core.text import percent
+from cutlens_core.verdicts.heat_overlay import overlay
+from cutlens_training.dataset.store import Store
 from cutlens_training.dataset.summary import count_table, findings
-from cutlens_training.files import write_text
-from cutlens_training.heat_map import answer_and_heat_map
-from cutlens_training.heat_overlay import overlay
-from cutlens_training.inference import Answers
+from cutlens_training.evaluation.inference import Predictions
 from cutlens_training.models.base import Classifier, to_unit_range
-from cutlens_training.photos.framing import Pixels
+from cutlens_training.models.heat_map import answer_and_heat_map
 from cutlens_training.report import pictures
 from cutlens_training.runs import Results, Run
-from cutlens_training.store import Store
-from cutlens_training.text import percent
 
 _MISTAKES_SHOWN = 12
 _HEAT_MAPS_SHOWN = 8
 
 
 def write_report(
-    run: Run, results: Results, model: Classifier, validation: Answers, store: Store
+    run: Run, results: Results, model: Classifier, validation: Predictions, store: Store
 ) -> None:
     environment = Environment(
         loader=PackageLoader(__name__.rpartition(".")[0], "."),
@@ -34,32 +37,32 @@ def write_report(
         settings=run.settings,
         results=results,
         labels=run.audit.labels,
-        counts=count_table(run.audit.labels, run.audit.samples),
+        counts=count_table(run.audit.labels, run.audit.examples),
         group_sources=run.audit.group_sources,
         findings=findings(run.audit),
         curves=pictures.curves(results.history, results.best_epoch),
         feature_plot=pictures.feature_plot(validation),
-        label_colour=pictures.label_colour,
+        label_colour=label_colour,
         heat_maps=_heat_maps(model, validation, store),
         mistakes=_worst_mistakes(validation, store),
     )
     write_text(run.report_file, page)
 
 
-def _worst_mistakes(answers: Answers, store: Store) -> list[dict[str, object]]:
+def _worst_mistakes(answers: Predictions, store: Store) -> list[dict[str, object]]:
     confidence = answers.probabilities.max(1)
     wrong = (answers.logits.argmax(1) != answers.truth).nonzero()[0]
     return [
-        _exhibit(answers, index, store.read([answers.samples[index].slot])[0])
+        _exhibit(answers, index, store.read([answers.examples[index].slot])[0])
         for index in sorted(wrong, key=lambda index: -confidence[index])[:_MISTAKES_SHOWN]
     ]
 
 
 @torch.no_grad()
-def _heat_maps(model: Classifier, answers: Answers, store: Store) -> list[dict[str, object]]:
+def _heat_maps(model: Classifier, answers: Predictions, store: Store) -> list[dict[str, object]]:
     """Spread evenly over the photos, and so over labels and groups."""
-    indices = np.unique(np.linspace(0, len(answers.samples) - 1, _HEAT_MAPS_SHOWN).astype(int))
-    photos = store.read([answers.samples[index].slot for index in indices])
+    indices = np.unique(np.linspace(0, len(answers.examples) - 1, _HEAT_MAPS_SHOWN).astype(int))
+    photos = store.read([answers.examples[index].slot for index in indices])
     features = model.forward_features(to_unit_range(torch.from_numpy(photos).to(model.mean.device)))
     _, maps = answer_and_heat_map(model, model.place_by_place(), features)
     return [
@@ -68,10 +71,10 @@ def _heat_maps(model: Classifier, answers: Answers, store: Store) -> list[dict[s
     ]
 
 
-def _exhibit(answers: Answers, index: int, picture: Pixels) -> dict[str, object]:
+def _exhibit(answers: Predictions, index: int, picture: Pixels) -> dict[str, object]:
     return {
-        "sample": answers.samples[index],
+        "example": answers.examples[index],
         "called": answers.logits[index].argmax(),
         "confidence": answers.probabilities[index].max(),
-        "picture": pictures.photo_uri(picture),
+        "picture": data_uri(Image.fromarray(picture)),
     }

@@ -1,24 +1,18 @@
-"""Plots and photos as data URIs. They hold no labels: the page's text needs no font of ours."""
+"""Plots as data URIs. They hold no labels: the page's text needs no font of ours."""
 
-import base64
 import io
 from collections.abc import Sequence
 
-from matplotlib import colormaps
-from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from PIL import Image
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize
 
-from cutlens_training.inference import Answers
-from cutlens_training.metrics import Epoch
-from cutlens_training.photos.framing import Pixels
-
-
-def label_colour(index: int) -> str:
-    return to_hex(colormaps["tab10"](index % 10))
+from cutlens_core.photos.encode import data_uri
+from cutlens_core.tasks.colours import label_colour
+from cutlens_training.evaluation.inference import Predictions
+from cutlens_training.evaluation.metrics import Epoch
 
 
 def curves(history: Sequence[Epoch], best: int) -> str:
@@ -37,7 +31,7 @@ def curves(history: Sequence[Epoch], best: int) -> str:
     return _figure_uri(figure)
 
 
-def feature_plot(answers: Answers) -> str:
+def feature_plot(answers: Predictions) -> str:
     figure = Figure((5.5, 4.5), layout="constrained")
     axes = figure.subplots()
     points = PCA(2, random_state=0).fit_transform(normalize(answers.features))
@@ -49,17 +43,7 @@ def feature_plot(answers: Answers) -> str:
     return _figure_uri(figure)
 
 
-def photo_uri(pixels: Pixels) -> str:
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "JPEG", quality=85)
-    return _uri("image/jpeg", file)
-
-
 def _figure_uri(figure: Figure) -> str:
     file = io.BytesIO()
-    figure.savefig(file, format="png", dpi=130, metadata={"Software": None})
-    return _uri("image/png", file)
-
-
-def _uri(media_type: str, file: io.BytesIO) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(file.getvalue()).decode()}"
+    figure.savefig(file, format="png", dpi=130)
+    return data_uri(Image.open(file), "png")

@@ -8,10 +8,10 @@ import android.net.Uri
 import android.os.ParcelFileDescriptor
 import android.widget.ListView
 import org.cutlens.app.history.Match
-import org.cutlens.app.history.csvCell
 import org.cutlens.app.share.SharedFiles
 import org.cutlens.app.ui.EntryActivity
 import org.cutlens.app.ui.HistoryActivity
+import org.cutlens.app.ui.csvCell
 import org.junit.Assert.assertEquals
 import org.junit.Assert.assertFalse
 import org.junit.Assert.assertThrows

@@ -1,17 +1,19 @@
 package org.cutlens.app
 
 import android.app.Activity
+import org.cutlens.app.bundle.Manifest
 import org.cutlens.app.bundle.Names
 import org.cutlens.app.bundle.doubles
 import org.cutlens.app.bundle.getEnum
 import org.cutlens.app.bundle.objects
 import org.cutlens.app.bundle.orNull
 import org.cutlens.app.history.Match
-import org.cutlens.app.history.historyCsv
 import org.cutlens.app.model.Candidate
 import org.cutlens.app.model.Verdict
+import org.cutlens.app.model.decide
 import org.cutlens.app.model.judgeSample
 import org.cutlens.app.ui.MainActivity
+import org.cutlens.app.ui.historyCsv
 import org.json.JSONArray
 import org.json.JSONObject
 import org.junit.Assert.assertEquals
@@ -19,6 +21,7 @@ import org.junit.Assert.assertNull
 import org.junit.Assert.assertTrue
 import org.junit.Test
 import org.robolectric.Shadows.shadowOf
+import java.util.zip.ZipFile
 
 class SampleTest : AppTest() {
     @Test
@@ -73,8 +76,33 @@ class SampleTest : AppTest() {
     }
 
     @Test
-    fun theRuleIsPythons() {
-        val samples = JSONArray(fixture("samples.json").readText()).objects()
+    fun theRuleGivesTheSharedVectors() {
+        val vectors = JSONObject(fixture("samples.json").readText())
+        val mutton = ZipFile(fixture("mutton.cutlens")).use {
+            JSONObject(it.getInputStream(it.getEntry("manifest.json")).reader().readText())
+        }
+        val labels = JSONArray(listOf("a", "b", "c").map { Names(it, it, it).toJson() })
+        val manifest = Manifest.parse("${mutton.put("labels", labels).put("thresholds", vectors.get("thresholds"))}")
+        fun verdictOf(name: String) = vectors.getJSONObject("outputs").getJSONObject(name).run {
+            val outputs = keys().asSequence().associateWith { key -> getJSONArray(key).doubles().map { it.toFloat() } }
+            decide(manifest, outputs.mapValues { it.value.toFloatArray() })
+        }
+        val samples = vectors.getJSONArray("samples").objects()
+        assertTrue(samples.isNotEmpty())
+        for (sample in samples) {
+            val joint = judgeSample(sample.getJSONArray("photos").run { List(length()) { verdictOf(getString(it)) } })
+            assertEquals(
+                sample.toString(),
+                listOf("outcome", "reason", "label").map { sample.orNull(it, sample::getString) },
+                listOf(joint.outcome.name.lowercase(), joint.reason, joint.answer?.label?.name),
+            )
+            assertEquals(sample.toString(), sample.getDouble("confidence"), joint.ranking[0].probability, 1e-6)
+        }
+    }
+
+    @Test
+    fun theRuleIsPythonsOnRandomSamples() {
+        val samples = JSONArray(fixture("random-samples.json").readText()).objects()
         assertTrue(samples.isNotEmpty())
         for (sample in samples) {
             val expected = sample.toVerdict()

@@ -15,7 +15,6 @@ import android.widget.TextView
 import org.cutlens.app.R
 import org.cutlens.app.app
 import org.cutlens.app.history.Entry
-import org.cutlens.app.history.historyCsv
 import org.cutlens.app.share.SharedFiles
 import org.cutlens.app.writeWhole
 import java.io.File

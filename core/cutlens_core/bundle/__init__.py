@@ -1,0 +1,1 @@
+"""The .cutlens file, and running the model inside it."""

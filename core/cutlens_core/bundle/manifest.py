@@ -1,0 +1,148 @@
+"""What a bundle says about itself. docs/bundle.md is the format's reference."""
+
+import math
+from collections.abc import Callable
+from typing import Final, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+
+from cutlens_core.photos.preprocessing import Fit, Pixels
+from cutlens_core.records import Record
+from cutlens_core.tasks import MAX_LABELS, Label, Task
+from cutlens_core.trays.kernel_framing import KernelFraming
+
+BUNDLE_FORMAT: Final = 1
+PROBABILITIES, HEAT_MAP = "probabilities", "heat_map"
+
+# Each of a graph's outputs for one photo, flattened.
+Outputs = dict[str, NDArray[np.float32]]
+Infer = Callable[[Pixels], Outputs]
+Refusal = Literal["unsure", "unfamiliar", "retake"]
+
+
+class TaskNames(Record):
+    name: str
+    en: str
+    zh: str
+
+
+class InputContract(Record):
+    size: int = Field(ge=16, le=1024)
+    fit: Fit
+    decode_min_side: int = Field(ge=16, le=2048)
+    dtype: Literal["uint8"] = "uint8"
+    layout: Literal["NHWC"] = "NHWC"
+    colour: Literal["sRGB"] = "sRGB"
+
+
+class Output(Record):
+    name: str
+    shape: tuple[int, ...]
+
+
+class Threshold(Record):
+    """A photo whose `score` output lies outside the bounds gets `outcome` in place of a label."""
+
+    score: str
+    minimum: float | None = None
+    maximum: float | None = None
+    outcome: Refusal
+    reason: str | None = None
+
+
+class Coverage(Record):
+    """Answering only the most confident share of the photos."""
+
+    answered: float
+    accuracy: float
+
+
+class Calibration(Record):
+    error: float  # Expected calibration error: the mean gap between confidence and accuracy.
+    coverage: list[Coverage]
+
+
+class Measured(Record):
+    photos: int
+    groups: int
+    accuracy: float
+    interval: tuple[float, float]
+    answered: float
+    answered_accuracy: float | None
+    calibration: Calibration
+
+
+class Agreement(Record):
+    """The exported file against the float model, on the validation photos."""
+
+    photos: int
+    answers_changed: int
+    float_accuracy: float
+    accuracy: float
+
+
+class Runtime(Record):
+    name: Literal["executorch"] = "executorch"
+    version: str = Field(pattern=r"^\d{1,4}\.\d{1,4}\.")
+    backend: Literal["xnnpack"] = "xnnpack"
+
+
+class Probe(Record):
+    expected: dict[str, list[float]]
+    tolerance: dict[str, float]
+
+
+class Checksum(Record):
+    sha256: str = Field(pattern="^[0-9a-f]{64}$")
+    bytes: int
+
+
+class Contract(Record):
+    """All that it takes to go from a photo to a verdict, given a graph."""
+
+    task: TaskNames
+    labels: tuple[Label, ...] = Field(min_length=2, max_length=MAX_LABELS)
+    practice: bool
+    input: InputContract
+    outputs: tuple[Output, ...]
+    thresholds: tuple[Threshold, ...]
+    kernel_framing: KernelFraming | None = None
+
+    @model_validator(mode="after")
+    def _outputs_fit(self) -> Self:
+        sizes = {output.name: math.prod(output.shape) for output in self.outputs}
+        if sizes.get(PROBABILITIES) != len(self.labels):
+            raise ValueError("the labels don't match the model's probabilities")
+        for threshold in self.thresholds:
+            if sizes.get(threshold.score) != 1:
+                raise ValueError(f"a threshold needs the missing score '{threshold.score}'")
+        return self
+
+    def as_task(self) -> Task:
+        return Task.model_construct(**dict(self.task), fit=self.input.fit, labels=self.labels)
+
+
+class Metadata(Contract):
+    """What an exported file of any format says about itself."""
+
+    format_version: Literal[1]
+    model: str
+    precision: str
+    measured: dict[str, Measured]
+    agreement: Agreement | None  # None if the file could not be run where it was made.
+
+
+class Manifest(Metadata):
+    runtime: Runtime
+    probe: Probe
+    files: dict[str, Checksum]
+
+    @model_validator(mode="after")
+    def _probe_covers_the_outputs(self) -> Self:
+        for output in self.outputs:
+            whole = len(self.probe.expected.get(output.name, ())) == math.prod(output.shape)
+            if not whole or output.name not in self.probe.tolerance:
+                raise ValueError(f"the probe does not cover '{output.name}'")
+        return self

@@ -1,0 +1,36 @@
+"""The failures that a user can act on. Anything else is a fault of ours."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+
+class CutlensError(Exception):
+    exit_status = 2
+
+
+class InputError(CutlensError):
+    """A file or an option can't be used. The message names it and the cause."""
+
+
+class CheckFailedError(CutlensError):
+    """The input was fine, but the result did not pass a check."""
+
+    exit_status = 1
+
+
+@contextmanager
+def explaining_os_errors(path: object = None) -> Iterator[None]:
+    """`path` is the file meant. A full disk's error names none, or only a temporary one."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        name = path or error.filename
+        raise InputError(f"{name}: {error.strerror or error}" if name else str(error)) from error
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    """A list short enough for a message."""
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

@@ -1,0 +1,45 @@
+"""Writing to the terminal: results on standard output, progress and remarks on standard error."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from rich import box, progress
+from rich.console import Console
+from rich.table import Column, Table
+
+from cutlens_core.text import printable
+
+Step = TypeVar("Step")
+
+
+def plain_console(*, stderr: bool) -> Console:
+    """Prints names such as `[red]` or `:cow:` as they are."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def is_main_process() -> bool:
+    """False for all but one of torchrun's processes, which would say everything several times."""
+    return "TORCHELASTIC_RUN_ID" not in os.environ or os.environ.get("RANK") == "0"
+
+
+console = plain_console(stderr=True)
+
+
+def note(text: str) -> None:
+    console.print(printable(text))
+
+
+def track(steps: Iterable[Step], description: str, total: int | None = None) -> Iterable[Step]:
+    if not console.is_terminal:
+        return steps
+    return progress.track(steps, description, total, console=console, transient=True)
+
+
+def print_table(target: Console, rows: Sequence[Sequence[str]]) -> None:
+    """The first row is the header."""
+    columns = (Column(printable(heading), overflow="fold") for heading in rows[0])
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows[1:]:
+        table.add_row(*map(printable, row))
+    target.print(table, soft_wrap=False)

@@ -1,0 +1,73 @@
+"""From a photo to a verdict, with a bundle or with a run's float model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from cutlens_core.bundle.archive import read_bundle
+from cutlens_core.bundle.engine import RUNTIME_VERSION, ExecuTorchEngine
+from cutlens_core.bundle.manifest import Contract, Infer
+from cutlens_core.bundle.probe import probe_failure
+from cutlens_core.errors import InputError
+from cutlens_core.photos.decode import Photo, decode_photo
+from cutlens_core.photos.preprocessing import Pixels, preprocess
+from cutlens_core.quiet import quietly
+from cutlens_core.tasks import name_key
+from cutlens_core.verdicts.verdict import Verdict, decide
+
+
+@dataclass(frozen=True)
+class Recogniser:
+    contract: Contract
+    infer: Infer
+
+    def preprocess(self, photo: Photo) -> Pixels:
+        return preprocess(photo, self.contract.input.size, self.contract.input.fit)
+
+    def read(self, path: Path) -> Pixels:
+        return self.preprocess(decode_photo(path, self.contract.input.decode_min_side))
+
+    def judge(self, pixels: Pixels) -> Verdict:
+        return decide(self.contract, self.infer(pixels))
+
+    def predict(self, path: Path) -> Verdict:
+        return self.judge(self.read(path))
+
+
+def load_bundle(path: Path, threads: int | None = None) -> Recogniser:
+    """Opens a bundle, and has it pass its own probe."""
+    bundle = read_bundle(path)
+    manifest = bundle.manifest
+    if _release(manifest.runtime.version) > _release(RUNTIME_VERSION):
+        raise InputError(
+            f"{path}: needs ExecuTorch {manifest.runtime.version}, newer than the installed "
+            f"{RUNTIME_VERSION}; upgrade Cutlens"
+        )
+    pixels = np.frombuffer(bundle.probe, np.uint8).reshape(manifest.input.size, -1, 3).copy()
+    try:
+        engine = ExecuTorchEngine(bundle.model, [each.name for each in manifest.outputs], threads)
+        with quietly():
+            wrong = probe_failure(manifest.probe, pixels, engine.infer)
+    except (RuntimeError, ValueError, KeyError) as error:
+        raise InputError(f"{path}: is damaged: ExecuTorch can't run its model ({error})") from error
+    if wrong:
+        raise InputError(f"{path}: fails its self-test: the probe gives the wrong '{wrong}'")
+    return Recogniser(manifest, engine.infer)
+
+
+def load_each_task(bundles: Sequence[Path]) -> list[Recogniser]:
+    """For places where a user chooses a model by its task."""
+    recognisers = [load_bundle(bundle) for bundle in bundles]
+    by_task: dict[str, Path] = {}
+    for bundle, recogniser in zip(bundles, recognisers, strict=True):
+        task = recogniser.contract.task.name
+        if earlier := by_task.get(name_key(task)):
+            raise InputError(f"{earlier} and {bundle} are both for '{task}'; give one of them")
+        by_task[name_key(task)] = bundle
+    return recognisers
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in version.split(".")[:2]]

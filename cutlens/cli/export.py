@@ -1,0 +1,83 @@
+"""`cutlens export`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Option
+
+import cutlens
+from cutlens.cli import Runtime, new_app
+from cutlens.cli.output import accuracy_text, mark_practice, say, suggest
+from cutlens_core.progress import note
+from cutlens_export.formats import FORMAT_NAMES, summary
+
+app = new_app("export", "Make a file to deploy.")
+
+
+def model_file(
+    context: Context,
+    task: Annotated[
+        str | None, Option(metavar="NAME", help="Take this task's newest finished run.")
+    ] = None,
+    run: Annotated[Path | None, Option("--run", metavar="RUN", help="Take this run.")] = None,
+    out: Annotated[Path | None, Option(help="Default: named after the task.")] = None,
+    precision: Annotated[
+        str, Option(metavar="P", help="auto takes the smallest that passes the checks.")
+    ] = "auto",
+) -> None:
+    name = str(context.info_name)
+    files = cutlens.export_as(name, task, run=run, out=out, precision=precision)
+    mark_practice(files[0].metadata.practice)
+    for file in files:
+        kind = "Bundle" if name == "mobile" else "Saved"
+        say(f"{kind}: {file.path} ({file.bytes / 1e6:.1f} MB, {file.metadata.precision})")
+        if agreement := file.metadata.agreement:
+            say(f"Answers changed by export: {agreement.answers_changed} of {agreement.photos}")
+        else:
+            say("Its structure was checked, but it was not run: that needs macOS.")
+    if name == "mobile":
+        for part, measured in files[0].metadata.measured.items():
+            say(f"Accuracy on {part}: {accuracy_text(measured)}")
+        suggest("predict", files[0].path, "PHOTO")
+
+
+for _name in FORMAT_NAMES:
+    app.command(_name, help=summary(_name))(model_file)
+
+
+@app.command()
+def apk(
+    bundles: Annotated[list[Path] | None, Argument(metavar="BUNDLE")] = None,
+    out: Annotated[Path, Option(metavar="FILE")] = Path("cutlens.apk"),
+    keystore: Annotated[
+        Path | None, Option(metavar="FILE", help="Default: a key made once for you.")
+    ] = None,
+    key_alias: Annotated[
+        str | None, Option(metavar="NAME", help="Which of the keystore's keys.")
+    ] = None,
+    runtime: Runtime = None,
+    allow_missing_runtime: Annotated[
+        bool,
+        Option(
+            "--allow-missing-runtime",
+            help="If ExecuTorch can't be fetched, build an APK that gives no verdicts.",
+        ),
+    ] = False,
+) -> None:
+    """Build the Android app with bundles inside."""
+    from cutlens_core.verdicts.recogniser import load_each_task
+    from cutlens_export.android.apk import build_apk
+    from cutlens_export.android.runtime import find_runtime
+    from cutlens_export.android.signing import signing_key
+    from cutlens_export.android.tools import require_tools
+
+    load_each_task(bundles or [])
+    require_tools()
+    library = find_runtime(runtime, may_be_missing=allow_missing_runtime)
+    key = signing_key(keystore, key_alias)
+    build_apk(bundles or [], out, library, key)
+    say(f"APK: {out} ({out.stat().st_size / 1e6:.1f} MB, signed with {key.keystore})")
+    if library:
+        note("Next: copy it to the phone and open it, or install it with `adb install -r`")
+    else:
+        say("It has no model runtime and gives no verdicts: it only shows that the app builds.")

@@ -1,0 +1,118 @@
+"""The one way from a run to a file of any format: convert, run, compare, fall back, write."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from cutlens_core.bundle.manifest import BUNDLE_FORMAT, Infer, Measured, Metadata, Outputs
+from cutlens_core.errors import CheckFailedError, InputError
+from cutlens_core.files import replacing, replacing_folder, require_replaceable, size_on_disk
+from cutlens_core.progress import note
+from cutlens_core.quiet import quietly
+from cutlens_export.agreement import compare, objection
+from cutlens_export.conversion import Format
+from cutlens_export.deployment import Deployment
+from cutlens_export.formats import formats_named
+from cutlens_training.evaluation.folder import evaluate_outputs
+from cutlens_training.runs import Run
+
+_PHOTOS_TRIED_AGAIN = 3
+
+
+@dataclass(frozen=True)
+class Exported:
+    path: Path
+    metadata: Metadata
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    @property
+    def bytes(self) -> int:
+        return size_on_disk(self.path)
+
+
+def export_run(run: Run, name: str, out: Path | None, precision: str = "auto") -> list[Exported]:
+    formats = formats_named(name)
+    if precision not in formats[0].precisions:
+        known = ", ".join(formats[0].precisions)
+        raise InputError(f"{name} has no precision '{precision}'; choose from {known}")
+    paths = _paths(formats, out, run.settings.task.name)
+    deployment, exported = Deployment(run), []
+    # No file takes its name until all have passed.
+    with ExitStack() as stack:
+        for kind, path in zip(formats, paths, strict=True):
+            require_replaceable(path, kind.suffix)
+            temporary = stack.enter_context(
+                (replacing_folder if kind.is_folder else replacing)(path)
+            )
+            exported.append(Exported(path, _first_to_pass(deployment, kind, temporary, precision)))
+    return exported
+
+
+def _paths(formats: tuple[Format, ...], out: Path | None, task: str) -> list[Path]:
+    suffixes = [kind.suffix for kind in formats]
+    if out is not None and out.suffix.lower() in suffixes:
+        return [out if s == out.suffix.lower() else out.with_suffix(s) for s in suffixes]
+    if out is not None and not out.is_dir() and formats[0].takes_any_name:
+        return [out]
+    if out is not None and out.suffix and not out.is_dir():
+        raise InputError(f"{out}: give a folder, or a name that ends in {' or '.join(suffixes)}")
+    return [(out or Path()) / f"{task}{suffix}" for suffix in suffixes]
+
+
+def _first_to_pass(deployment: Deployment, kind: Format, path: Path, asked: str) -> Metadata:
+    for precision in kind.precisions[asked]:
+        note(f"Exporting {deployment.run.path} as {precision}")
+        try:
+            with quietly():
+                return _write(deployment, kind, path, precision)
+        except CheckFailedError as error:
+            reason = str(error)
+        except (InputError, OSError):
+            raise
+        except Exception as error:  # Each converter and runtime has exceptions of its own.
+            cause = str(error).strip().partition("\n")[0]
+            reason = f"does not convert or run ({type(error).__name__}: {cause})"
+        note(f"Not keeping {precision}: it {reason}")
+    remedy = "; --precision auto moves to a safer one" if asked == "int8" else ""
+    raise CheckFailedError(f"Export refused: {precision} {reason}{remedy}")
+
+
+def _write(deployment: Deployment, kind: Format, path: Path, precision: str) -> Metadata:
+    infer, save = kind.convert(deployment, precision)
+    answers = deployment.answers("val", infer) if infer else deployment.reference
+    agreement = compare(deployment.reference, answers, deployment.truth("val")) if infer else None
+    if reason := agreement and objection(agreement):
+        raise CheckFailedError(reason)
+    # The thresholds and the accuracy are the converted model's own.
+    infer = infer or deployment.graph.infer
+    contract, run = deployment.contract(answers, infer), deployment.run
+    measured: dict[str, Measured] = {}
+    for part in run.results.scores:
+        outputs = answers if part == "val" else deployment.answers(part, infer)
+        measured[part] = Measured(**dict(evaluate_outputs(contract, outputs, run.kept(part))))
+    metadata = Metadata(
+        **dict(contract),
+        format_version=BUNDLE_FORMAT,
+        model=run.settings.model,
+        precision=precision,
+        measured=measured,
+        agreement=agreement,
+    )
+    save(path, metadata)
+    opened = kind.open(path)
+    if Metadata.model_validate_json(opened.metadata) != metadata:
+        raise CheckFailedError("lost its metadata")
+    if opened.infer and not _repeats(opened.infer, deployment, answers):
+        raise CheckFailedError("answers differently once it is saved")
+    return metadata
+
+
+def _repeats(infer: Infer, deployment: Deployment, answers: list[Outputs]) -> bool:
+    again = map(infer, islice(deployment.photos("val"), _PHOTOS_TRIED_AGAIN))
+    pairs = zip(again, answers, strict=False)
+    return all(np.allclose(one[n], other[n], 1e-3, 1e-3) for one, other in pairs for n in other)

@@ -1,0 +1,154 @@
+import random
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageOps
+
+from cutlens_benchmarks.generated_trays import generate_tray, lift_kernel
+from cutlens_core.errors import InputError
+from cutlens_core.photos.decode import Photo, decode_photo
+from cutlens_core.photos.preprocessing import preprocess
+from cutlens_core.trays import finding
+from cutlens_core.trays.cutouts import cut_out, possible_frames
+from cutlens_core.trays.finding import TRAY_MIN_SIDE, find_kernels
+from cutlens_core.trays.grid import Grid, parse_grid
+from cutlens_core.trays.kernel_framing import KernelFraming, measure_framing
+from helpers import SHARED_PHOTOS, needs_shared_photos, scene
+from kernels import MOULDY, drawn_kernels, laid_out
+
+
+def kernels_in(image, grid=None):
+    return find_kernels(Photo(image), "tray", grid).kernels
+
+
+@pytest.mark.parametrize("colour", [(15, 15, 15), (235, 235, 235), (20, 160, 40), (40, 70, 160)])
+def test_each_kernel_is_found_once_beside_a_ruler(colour):
+    tray = generate_tray(drawn_kernels(34) + drawn_kernels(6, colour=MOULDY), colour, sum(colour))
+    centres = np.array([np.reshape(k.box, (2, 2)).mean(0) for k in kernels_in(tray.image)])
+    distances = np.linalg.norm(centres[:, None] - tray.centres, axis=2)
+    assert tray.touching > 5
+    assert sorted(distances.argmin(1)) == list(range(40))
+    assert distances.min(1).max() < 8
+
+
+def test_kernels_pressed_side_by_side_are_divided():
+    [long] = drawn_kernels(1, length=110)
+    places = [(50, 50), (50, 50 + long.height - 6), (300, 50), (300, 200), (50, 300)]
+    assert len(kernels_in(laid_out(places, kernels=[long] * 5))) == 5
+
+
+def test_a_kernel_that_touches_a_strip_counts_and_the_strip_does_not():
+    tray = laid_out([(98, 100), (300, 100), (300, 300), (450, 200)])
+    ImageDraw.Draw(tray).rectangle((60, 0, 100, 480), "white")
+    assert len(kernels_in(tray)) == 4
+
+
+@pytest.mark.parametrize("strip", [False, True])
+def test_an_empty_tray_has_no_kernels(strip):
+    tray = generate_tray([Image.new("RGBA", (200, 200))], (90, 90, 90), 0, ruler=strip).image
+    assert kernels_in(tray) == []
+
+
+def test_kernels_are_found_on_a_dish_on_a_table():
+    table = Image.new("RGB", (900, 700), (190, 190, 200))
+    table.paste(laid_out([(60 + 100 * i, 60 + 70 * i) for i in range(5)]), (130, 110))
+    assert len(kernels_in(table)) == 5
+
+
+def test_a_kernel_that_the_edge_cuts_is_marked():
+    found = kernels_in(laid_out([(-25, 50), (200, 200), (400, 300), (1, 400)]))
+    assert [kernel.at_edge for kernel in found] == [True, False, False, False]
+
+
+def test_a_grid_gives_one_kernel_for_each_full_pit_and_none_outside_it():
+    places = [(180 + 120 * column, 60 + 160 * row) for row in range(3) for column in range(4)]
+    del places[5]
+    found = kernels_in(laid_out([*places, (20, 20)]), Grid(3, 4, (0.25, 0, 1, 1)))
+    assert [(k.cell[0] + 20, k.cell[1] + 60) for k in found] == places
+
+
+@pytest.mark.parametrize("text", ["10x12", " 10 X 12 ", "10×12", "10*12", "\uff11\uff10\uff5812"])
+def test_a_grid_is_read_as_people_type_it(text):
+    assert parse_grid(text, "0.1， 0 ,.9;1") == Grid(10, 12, (0.1, 0, 0.9, 1))
+
+
+@pytest.mark.parametrize(
+    ("cells", "box"),
+    [
+        ("10", ""),
+        ("0x5", ""),
+        ("99x99", ""),
+        ("2x2", "0,0,1"),
+        ("2x2", "0,0,nan,1"),
+        ("", "0,0,1,1"),
+    ],
+)
+def test_a_wrong_grid_is_refused(cells, box):
+    with pytest.raises(InputError, match=r"grid|box"):
+        parse_grid(cells, box)
+
+
+def test_too_many_kernels_are_refused(monkeypatch):
+    monkeypatch.setattr(finding, "MAX_KERNELS", 2)
+    with pytest.raises(InputError, match="tray: shows over 2 kernels"):
+        kernels_in(laid_out([(50, 50), (200, 200), (400, 300)]))
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 900), (20, 20)])
+def test_a_tiny_photo_has_no_kernels(size):
+    assert kernels_in(Image.new("RGB", size)) == []
+
+
+def tray_of_lengths(*lengths):
+    kernels = [kernel for n in lengths for kernel in drawn_kernels(8, n, length=n)]
+    return find_kernels(Photo(generate_tray(kernels, (20, 160, 40), 0).image), "tray")
+
+
+def framing_of(fills, group_fills):
+    return KernelFraming(background=(0, 0, 60), fills=fills, group_fills=group_fills)
+
+
+@pytest.mark.parametrize("fills", [(1, 1, 1), (0.8, 0.8, 0.8), (0.37, 0.5, 0.68)])
+def test_cutouts_have_the_framing_that_they_are_given(fills):
+    tray, framing = tray_of_lengths(44, 64, 84), framing_of(fills, (fills[1], fills[1]))
+    [side] = possible_frames(tray, framing)
+    photos = [preprocess(cut_out(tray.photo, k, framing, side), 96, "pad") for k in tray.kernels]
+    measured = measure_framing(photos, ["tray"] * len(photos))
+    assert (measured.background, measured.shows_size) == ((0, 0, 60), framing.shows_size)
+    sides = [np.ptp(np.reshape(kernel.box, (2, 2)), axis=0).max() for kernel in tray.kernels]
+    in_proportion = fills[1] * np.quantile(sides, (0.1, 0.5, 0.9)) / np.median(sides)
+    assert measured.fills == pytest.approx(in_proportion if framing.shows_size else fills, abs=0.04)
+    assert measured.group_fills == pytest.approx(framing.group_fills, abs=0.04)
+
+
+def test_only_a_tray_of_one_size_leaves_the_scale_open():
+    by_variety = framing_of((0.35, 0.5, 0.7), (0.37, 0.66))
+    assert possible_frames(tray_of_lengths(44, 64, 84), by_variety) == [pytest.approx(112, abs=12)]
+    for length in (44, 84):
+        widest, narrowest = possible_frames(tray_of_lengths(length), by_variety)
+        assert widest > 1.3 * narrowest
+    by_tray = framing_of((0.35, 0.7, 0.8), (0.69, 0.71))
+    assert len(possible_frames(tray_of_lengths(64), by_tray)) == 1
+
+
+def test_photos_that_are_all_texture_have_no_kernel_framing():
+    assert measure_framing((np.asarray(scene(seed)) for seed in range(9)), "abcdefghi") is None
+
+
+# Counts model-labelled from the photos. The wheat's includes the kernels that the edge cuts.
+@needs_shared_photos
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [("lentils-20", 26), ("lentils-40", 23), ("lentils-60", 29), ("wheat-on-green", 101)],
+)
+def test_real_trays_as_they_are_and_small_and_mirrored(name, count):
+    photo = decode_photo(SHARED_PHOTOS / f"trays/{name}.jpg", TRAY_MIN_SIDE)
+    for image in (photo.image, ImageOps.mirror(photo.image.reduce(3))):
+        assert len(kernels_in(image)) == pytest.approx(count, rel=0.02)
+
+
+@needs_shared_photos
+def test_a_generated_tray_of_real_rice():
+    paths = random.Random(0).example(sorted(SHARED_PHOTOS.glob("rice-varieties/train/*/*.jpg")), 50)
+    tray = generate_tray([lift_kernel(path).reduce(2) for path in paths], (15, 15, 15), 0)
+    assert len(kernels_in(tray.image)) == pytest.approx(50, rel=0.02)

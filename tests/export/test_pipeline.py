@@ -1,0 +1,103 @@
+import copy
+import re
+
+import numpy as np
+import pytest
+import torch
+from executorch.backends.xnnpack.partition.config.generic_node_configs import ReLUConfig
+from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
+from torch import nn
+
+from cutlens import export_mobile
+from cutlens_core.bundle.archive import read_bundle
+from cutlens_core.bundle.manifest import Agreement
+from cutlens_core.errors import CheckFailedError, InputError
+from cutlens_core.verdicts.recogniser import load_bundle
+from cutlens_export import deployment as deployment_module
+from cutlens_export import lowering
+from cutlens_export.agreement import objection
+from cutlens_export.deployment import Deployment
+
+
+@pytest.fixture
+def ruinous_int8(monkeypatch):
+    """int8 swaps the labels, and mixed doesn't convert."""
+
+    def ruin(graph, _, precision):
+        if precision == "mixed":
+            raise NotImplementedError("no such operator\nand a long trace")
+        ruined = copy.deepcopy(graph)
+        ruined.place_by_place.weight.data = ruined.place_by_place.weight.data.roll(1, 0)
+        return ruined
+
+    monkeypatch.setattr(lowering, "quantize", ruin)
+    monkeypatch.setattr(lowering, "float_layers", lambda _, precision: precision)
+    monkeypatch.setattr(deployment_module, "measure_layers", lambda *_: [])
+
+
+def test_the_mutton_bundle_is_int8_and_small(bundle):
+    assert read_bundle(bundle).manifest.precision == "int8"
+    assert bundle.stat().st_size < 10e6
+
+
+def test_the_manifests_accuracy_is_the_saved_files(bundle, run, mutton_folders):
+    recogniser = load_bundle(bundle)
+    verdicts = [recogniser.predict(mutton_folders / s.name) for s in run.kept("val")]
+    right = [
+        max(verdict.probabilities, key=verdict.probabilities.get) == run.audit.labels[example.label]
+        for verdict, example in zip(verdicts, run.kept("val"), strict=True)
+    ]
+    measured = recogniser.contract.measured["val"]
+    assert (measured.photos, measured.accuracy) == (len(right), np.mean(right))
+    assert measured.answered == np.mean([verdict.label is not None for verdict in verdicts])
+
+
+def test_prediction_sees_the_pixels_that_training_saw(bundle, run, mutton_folders):
+    example = run.kept("val")[0]
+    pixels = load_bundle(bundle).read(mutton_folders / example.name)
+    assert np.array_equal(pixels, run.kept_pixels.read([example.slot])[0])
+
+
+@pytest.mark.usefixtures("ruinous_int8")
+def test_auto_moves_to_a_safer_precision_and_says_so(run, tmp_path, capfd):
+    manifest = read_bundle(export_mobile(run=run, out=tmp_path / "a.cutlens")).manifest
+    assert (manifest.precision, manifest.agreement.answers_changed) == ("fp32", 0)
+    first, second = re.findall(r"Not keeping (.*)", capfd.readouterr().err)
+    assert first.startswith("int8: it changes")
+    assert second == "mixed: it does not convert or run (NotImplementedError: no such operator)"
+    deployment = Deployment(run)
+    pixels = next(deployment.photos("val"))
+    exported = load_bundle(tmp_path / "a.cutlens").infer(pixels)
+    for name, expected in deployment.graph.infer(pixels).items():
+        assert exported[name] == pytest.approx(expected, rel=1e-3, abs=1e-3)
+
+
+@pytest.mark.usefixtures("ruinous_int8")
+def test_int8_refuses_and_leaves_the_old_bundle(run, tmp_path):
+    out = tmp_path / "a.cutlens"
+    out.write_bytes(b"old")
+    with pytest.raises(CheckFailedError, match="Export refused: int8 changes"):
+        export_mobile(run=run, out=out, precision="int8")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+def test_another_kind_of_file_is_not_overwritten(run):
+    with pytest.raises(InputError, match=r"is not a \.cutlens file"):
+        export_mobile(run=run, out=run.weights_file)
+
+
+@pytest.mark.parametrize(
+    ("changed", "accuracy", "refused"), [(10, 0.895, False), (11, 0.9, True), (6, 0.894, True)]
+)
+def test_the_limits_on_disagreement(changed, accuracy, refused):
+    agreement = Agreement(
+        photos=1000, answers_changed=changed, float_accuracy=0.9, accuracy=accuracy
+    )
+    assert bool(objection(agreement)) == refused
+
+
+def test_an_undelegated_convolution_fails_the_export(monkeypatch):
+    only_relu = XnnpackPartitioner(configs=[ReLUConfig])
+    monkeypatch.setattr(lowering, "XnnpackPartitioner", lambda: only_relu)
+    with pytest.raises(CheckFailedError, match="did not take aten::convolution"):
+        lowering.lower(nn.Sequential(nn.Conv2d(3, 4, 3), nn.ReLU()).eval(), torch.zeros(1, 3, 8, 8))

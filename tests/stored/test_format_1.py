@@ -1,0 +1,58 @@
+"""Users hold files like the examples beside this. Never edit them to suit new code: migrate."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from cutlens_core.bundle.manifest import BUNDLE_FORMAT, Manifest
+from cutlens_core.records import parse_record
+from cutlens_training.models import MODELS
+from cutlens_training.runs import Run
+
+SAMPLES = Path(__file__).parent
+# Each model's tensor names and shapes, hashed; and its logits and distance with seeded weights.
+PINNED = {
+    "phone": ("045c967dad62", [16.924, 8.5002, -11.719, 6.1576]),
+    "arcface-resnet18": ("fb5f805100ed", [-5.0072, 22.424, 0.91464, 10.481]),
+    "cam-resnet18": ("e719f0b39deb", [-4.4098, -1.8514, -0.97536, 4.5472]),
+    "se-resnext50": ("dbea68e20e22", [-5.4323, -10.201, 1.0537, 3.4907]),
+    "hypercolumn-vgg16": ("5232c223601e", [0.38633, 1.2675, -0.53882, 0.50213]),
+    "dual-fusion-squeezenet": ("fa0d89be8efd", [-22.459, -9.2151, -17.29, 16.377]),
+    "resnet18": ("e2ffadad3d64", [2.7588, -18.967, 9.0067, 7.6156]),
+}
+
+
+def test_a_run_opens():
+    run = Run(SAMPLES)
+    assert run.settings.task.label_names == run.audit.labels == ["Fresh", "Half-Fresh", "Spoiled"]
+    assert (run.results.scores["val"].photos, len(run.kept("train"))) == (262, 1)
+
+
+def test_a_manifest_opens():
+    manifest = parse_record(Manifest, (SAMPLES / "manifest.json").read_bytes(), "", BUNDLE_FORMAT)
+    assert (manifest.input.size, manifest.thresholds[0].reason) == (192, "too dark")
+
+
+@pytest.mark.parametrize("name", MODELS)
+@torch.no_grad()
+def test_stored_weights_still_fit_their_model_and_mean_the_same(name):
+    model, random = MODELS[name].build(3, None), np.random.default_rng(0)
+    tensors = model.state_dict()
+    layout = str(sorted((key, list(tensor.shape)) for key, tensor in tensors.items()))
+    assert hashlib.sha256(layout.encode()).hexdigest()[:12] == PINNED[name][0]
+    for key, tensor in sorted(tensors.items()):
+        if tensor.is_floating_point():
+            drawn = torch.from_numpy(random.random(tensor.shape, np.float32))
+            if tensor.ndim > 1:
+                tensor.copy_((drawn - 0.5) * 4 / tensor[0].numel() ** 0.5)
+            else:
+                tensor.copy_(
+                    drawn + 0.5 if key.endswith(("weight", "var", "spread")) else drawn / 10
+                )
+    model.load_weights(tensors)
+    features = model.eval().forward_features(torch.from_numpy(random.random((1, 3, 67, 67), "f")))
+    outputs = torch.cat([model.logits(features.pooled)[0], model.familiarity(features.middle)])
+    assert outputs.tolist() == pytest.approx(PINNED[name][1], rel=2e-3)

@@ -1,0 +1,126 @@
+"""How well a model did."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import stats
+from scipy.spatial.distance import pdist
+from sklearn.metrics import confusion_matrix
+from sklearn.preprocessing import normalize
+
+from cutlens_core.records import Record
+
+
+class Epoch(Record):
+    number: int
+    photos: int | None = None  # Trained on, over all processes.
+    train_loss: float
+    train_accuracy: float
+    validation_loss: float
+    validation_accuracy: float
+    seconds: float
+
+    def summary(self, epochs: int) -> str:
+        return (
+            f"Epoch {self.number}/{epochs}: loss {self.train_loss:.3f}, "
+            f"validation accuracy {self.validation_accuracy:.1%}, {self.seconds:.0f} s"
+        )
+
+
+class LabelScores(Record):
+    """A ratio is None where nothing was there to count."""
+
+    label: str
+    photos: int
+    precision: float | None
+    recall: float | None
+    specificity: float | None
+    f1: float | None
+
+
+class Scores(Record):
+    photos: int
+    groups: int
+    accuracy: float
+    interval: tuple[float, float]
+    confusion: list[list[int]]  # A row for each true label.
+    by_label: list[LabelScores]
+
+
+class FeatureSpread(Record):
+    within_class_variance: float
+    centre_distance: float
+
+
+def best_epoch(history: Sequence[Epoch]) -> Epoch:
+    """By loss: over a few groups, accuracy rewards a lucky early epoch."""
+    return min(history, key=lambda epoch: epoch.validation_loss)
+
+
+def score(truth: ArrayLike, answers: ArrayLike, groups: Sequence[str], labels: list[str]) -> Scores:
+    confusion = confusion_matrix(truth, answers, labels=range(len(labels)))
+    right = np.equal(truth, answers)
+    by_label = []
+    for index, label in enumerate(labels):
+        hits, actual, called = (
+            confusion[index, index],
+            confusion[index].sum(),
+            confusion[:, index].sum(),
+        )
+        others = len(right) - actual
+        by_label.append(
+            LabelScores(
+                label=label,
+                photos=actual,
+                precision=ratio(hits, called),
+                recall=ratio(hits, actual),
+                specificity=ratio(others - (called - hits), others),
+                f1=ratio(2 * hits, actual + called),
+            )
+        )
+    return Scores(
+        photos=len(right),
+        groups=len(set(groups)),
+        accuracy=right.mean(),
+        interval=grouped_interval(right, groups),
+        confusion=confusion.tolist(),
+        by_label=by_label,
+    )
+
+
+def ratio(part: float, whole: float) -> float | None:
+    return float(part / whole) if whole else None
+
+
+def grouped_interval(right: NDArray[np.bool_], groups: Sequence[str]) -> tuple[float, float]:
+    """Korn and Graubard's 95% interval: Clopper-Pearson on the effective number of photos.
+
+    Photos of one piece are right or wrong together, so they count for less than their number.
+    """
+    _, group_of = np.unique(groups, return_inverse=True)
+    photos, group_count, accuracy = len(right), group_of.max() + 1, right.mean()
+    if group_count < 2:
+        return 0.0, 1.0
+    if accuracy in (0, 1):
+        # Nothing shows how alike a group's photos are, so each group counts once.
+        effective = float(group_count)
+    else:
+        residuals = np.bincount(group_of, right - accuracy)
+        variance = group_count / (group_count - 1) * (residuals**2).sum() / photos**2
+        effective = min(photos, accuracy * (1 - accuracy) / max(variance, 1e-12))
+        effective *= (stats.t.ppf(0.975, photos - 1) / stats.t.ppf(0.975, group_count - 1)) ** 2
+    hits, misses = effective * accuracy, effective * (1 - accuracy)
+    low = stats.beta.ppf(0.025, hits, misses + 1) if hits else 0
+    high = stats.beta.ppf(0.975, hits + 1, misses) if misses else 1
+    return float(low), float(high)
+
+
+def feature_spread(features: NDArray[np.float32], truth: NDArray[np.int64]) -> FeatureSpread:
+    """On unit-length features, so that models of different scale can be compared."""
+    unit = normalize(features)
+    classes = [unit[truth == label] for label in np.unique(truth)]
+    return FeatureSpread(
+        within_class_variance=float(np.mean([members.var(0).sum() for members in classes])),
+        centre_distance=pdist([members.mean(0) for members in classes]).sum(),
+    )

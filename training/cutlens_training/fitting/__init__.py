@@ -1,0 +1,1 @@
+"""Giving a model its weights: by gradient descent, or solved in one step."""

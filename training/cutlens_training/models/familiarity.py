@@ -1,0 +1,29 @@
+"""How far a photo lies from the training photos."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from sklearn.covariance import LedoitWolf
+from torch import Tensor, nn
+
+
+class Familiarity(nn.Module):
+    """The Mahalanobis distance of pooled features, scaled to be about 1 for a training photo."""
+
+    def __init__(self, feature_count: int) -> None:
+        super().__init__()
+        self.whiten = nn.Linear(feature_count, feature_count).requires_grad_(False)
+
+    def estimate(self, features: NDArray[np.float32]) -> None:
+        centre, spread = features.mean(0, np.float64), features.std(0, np.float64)
+        # The floor keeps a channel that barely fired from deciding everything.
+        spread = spread.clip(min=0.2 * np.median(spread) + 1e-6)
+        covariance = LedoitWolf().fit((features - centre) / spread).covariance_
+        variances, directions = np.linalg.eigh(covariance)
+        whitening = (directions / np.sqrt(variances.clip(min=1e-3))).T / spread
+        self.whiten.weight.copy_(torch.from_numpy(whitening))
+        self.whiten.bias.copy_(torch.from_numpy(-whitening @ centre))
+
+    def forward(self, features: Tensor) -> Tensor:
+        whitened = self.whiten(features)
+        return (whitened * whitened).mean(1).sqrt()
