@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install android-tools browser demo test lint apk
+.PHONY: install android-tools browser demo test lint apk pictures
 
 install: .venv/installed
 
@@ -31,3 +31,10 @@ lint: install android-tools
 
 apk: install android-tools
 	$(BIN)/cutlens export apk $(BUNDLES) --out build/cutlens.apk --allow-missing-runtime
+
+pictures: install android-tools browser
+	rm -rf build/pictures
+	$(BIN)/cutlens demo --out build/pictures
+	$(BIN)/python -m pytest --quiet tests/android/test_app.py::test_the_kotlin_tests_pass
+	$(BIN)/python docs/pictures/draw.py android-app/app/build/jvm/outputs/screens/en-verdict.png \
+		build/pictures/runs/*/report.html

@@ -1,5 +1,8 @@
 import dataclasses
 import json
+import shutil
+import subprocess
+import sys
 from functools import partial
 from types import SimpleNamespace
 
@@ -80,7 +83,15 @@ def run(mutton_folders, made_once):
 
 @pytest.fixture(scope="session")
 def bundle(run, made_once):
-    return made_once("mutton.cutlens", lambda out: export_run(run, "mobile", out, "int8"))
+    """From the real command, with what that printed beside it."""
+
+    def export(folder):
+        shutil.copytree(run.path, folder / "runs/moved")
+        command = [sys.executable, "-m", "cutlens", "export", "mobile", "--task", "mutton"]
+        with (folder / "stderr.txt").open("w") as stderr:
+            subprocess.run(command, cwd=folder, stderr=stderr, check=True)
+
+    return made_once("exported", export) / "mutton.cutlens"
 
 
 @pytest.fixture(scope="session")

@@ -80,15 +80,11 @@ def test_demo_makes_a_practice_bundle(cli, tmp_path):
     assert read_bundle(tmp_path / "cutlens-demo/practice.cutlens").manifest.practice
 
 
-def test_export_finds_the_tasks_run_and_prints_no_library_chatter(run, bundle, tmp_path):
-    shutil.copytree(run.path, tmp_path / "runs/moved")
-    command = [sys.executable, "-m", "cutlens", "export", "mobile", "--task", "mutton"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert result.stderr.splitlines() == [
+def test_export_finds_the_tasks_run_and_prints_no_library_chatter(bundle):
+    assert bundle.with_name("stderr.txt").read_text().splitlines() == [
         "Exporting runs/moved as int8",
         "Next: cutlens predict mutton.cutlens PHOTO",
     ]
-    assert read_bundle(tmp_path / "mutton.cutlens").model == read_bundle(bundle).model
 
 
 def test_predict_goes_on_past_an_unreadable_photo(cli, bundle, mutton_folders, tmp_path):

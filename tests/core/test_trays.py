@@ -149,6 +149,6 @@ def test_real_trays_as_they_are_and_small_and_mirrored(name, count):
 
 @needs_shared_photos
 def test_a_generated_tray_of_real_rice():
-    paths = random.Random(0).example(sorted(SHARED_PHOTOS.glob("rice-varieties/train/*/*.jpg")), 50)
+    paths = random.Random(0).sample(sorted(SHARED_PHOTOS.glob("rice-varieties/train/*/*.jpg")), 50)
     tray = generate_tray([lift_kernel(path).reduce(2) for path in paths], (15, 15, 15), 0)
     assert len(kernels_in(tray.image)) == pytest.approx(50, rel=0.02)

@@ -40,6 +40,10 @@ def test_the_mutton_bundle_is_int8_and_small(bundle):
     assert bundle.stat().st_size < 10e6
 
 
+def test_one_run_always_gives_the_same_program(run, bundle):
+    assert lowering.build_program(Deployment(run), "int8") == read_bundle(bundle).model
+
+
 def test_the_manifests_accuracy_is_the_saved_files(bundle, run, mutton_folders):
     recogniser = load_bundle(bundle)
     verdicts = [recogniser.predict(mutton_folders / s.name) for s in run.kept("val")]

@@ -1,9 +1,12 @@
 """The studies' models go through the same training, resuming, report and export as any other."""
 
 import dataclasses
+from functools import partial
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
+import timm
 
 import cutlens
 from cutlens_core.verdicts.recogniser import load_bundle
@@ -11,7 +14,7 @@ from cutlens_export import deployment, pipeline
 from cutlens_training.dataset.practice import write_practice_photos
 from cutlens_training.evaluation.inference import predict_examples
 from cutlens_training.fitting import finish, solver, trainer
-from cutlens_training.models import MODELS, hypercolumn_vgg16
+from cutlens_training.models import MODELS, hypercolumn_vgg16, se_resnext50
 from cutlens_training.models.base import SolvedRecipe
 
 OPTIONS = {
@@ -29,6 +32,9 @@ def photos(tmp_path, monkeypatch):
     monkeypatch.setattr(hypercolumn_vgg16, "UNITS", 500)
     monkeypatch.setattr(finish, "_FAMILIAR_VIEWS", (40, 40))
     monkeypatch.setattr(deployment, "_SENSITIVITY_PHOTOS", 2)
+    # One block of each stage has every kind of layer, and lowers in a quarter of the time.
+    shallow = Mock(create_model=partial(timm.create_model, layers=(1, 1, 1, 1)))
+    monkeypatch.setattr(se_resnext50, "timm", shallow)
     monkeypatch.chdir(tmp_path)
     write_practice_photos(tmp_path / "photos", pieces=4, shots=2, seed=0)
     return tmp_path / "photos"
@@ -50,7 +56,9 @@ def test_it_resumes_reports_and_exports(name, photos, monkeypatch):
     run = cutlens.train(photos, "x", resume=True)
     assert run.weights_file.read_bytes() == unbroken.weights_file.read_bytes()
     assert run.settings.task.fit == MODELS[name].fit
-    assert name in run.report_file.read_text("utf-8")
+    assert [epoch.number for epoch in run.results.history] == [1, 2]
+    report = run.report_file.read_text("utf-8")
+    assert name in report and f"<b>{run.results.scores['val'].accuracy:.1%}</b>" in report
 
     # So short a training leaves answers too near a tie for the rule, so outputs are compared.
     monkeypatch.setattr(pipeline, "objection", lambda _: None)
@@ -58,13 +66,15 @@ def test_it_resumes_reports_and_exports(name, photos, monkeypatch):
     in_training = predict_examples(run.load_model(), run.kept_pixels, run.kept("val")).probabilities
     assert exported.contract.precision == "int8"
     assert np.allclose([each["probabilities"] for each in exact.reference], in_training, atol=1e-4)
-    # Fitted on 40 views, the distance magnifies rounding. A mixed-up layout would multiply it.
-    for output, tolerance in {"probabilities": 0.15, "heat_map": 0.15, "distance": 0.4}.items():
-        floats, rounded = (
-            np.array([each[output] for each in answers])
-            for answers in (exact.reference, exact.answers("val", exported.infer))
-        )
-        assert np.abs(rounded - floats).max() < tolerance * np.abs(floats).max(), output
+    answers = (exact.reference, exact.answers("val", exported.infer))
+    floats, rounded = ({n: np.array([o[n] for o in each]) for n in each[0]} for each in answers)
+    assert rounded["distance"] == pytest.approx(floats["distance"], abs=0.12)
+    # So short a training leaves every probability near a third, so their differences are compared.
+    for side in (floats, rounded):
+        side["probabilities"] -= 1 / 3
+    for output in ("probabilities", "heat_map"):
+        error = np.abs(rounded[output] - floats[output]).max()
+        assert error < 0.15 * np.abs(floats[output]).max(), output
 
 
 def test_too_many_photos_for_a_solved_model_are_refused_at_once(photos, monkeypatch):

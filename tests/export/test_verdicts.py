@@ -42,12 +42,11 @@ def test_the_phone_model_is_the_default_and_is_small(recogniser, phone_bundle):
 
 @pytest.mark.parametrize("stress", STRESSES)
 def test_other_light_still_gets_the_right_answer(recogniser, unseen, stress):
-    answers = [
-        (recogniser.judge(STRESSES[stress](pixels)).label, label) for label, pixels in unseen
-    ]
-    assert all(answer in (None, label) for answer, label in answers)
-    # A dozen photos and a tiny model: the share answered is a benchmark's to measure.
-    assert sum(answer is not None for answer, _ in answers) >= len(unseen) / 2
+    verdicts = [recogniser.judge(STRESSES[stress](pixels)) for _, pixels in unseen]
+    ranked_first = [max(each.probabilities, key=each.probabilities.get) for each in verdicts]
+    assert ranked_first == [label for label, _ in unseen]
+    assert {each.label for each in verdicts} >= set(ranked_first)
+    assert not [each for each in verdicts if each.outcome == "retake"]
 
 
 @pytest.mark.parametrize(

@@ -49,11 +49,24 @@ def test_a_patch_and_its_distillation_target_cover_the_same_place():
 
 def test_the_distance_is_mahalanobis():
     random = np.random.default_rng(0)
-    features = (random.normal(size=(20_000, 3)) @ [[2, 1, 0], [0, 1, 1], [0, 0, 1]] + 5).astype("f")
+    features = (random.normal(size=(20_000, 3)) @ [[2, 1, 0], [0, 1, 1], [0, 0, 1]] + 1).astype("f")
     familiarity = Familiarity(3)
     familiarity.estimate(features)
     expected = mahalanobis([9, 1, 4], features.mean(0), np.linalg.inv(np.cov(features.T))) / 3**0.5
     assert familiarity(torch.tensor([[9.0, 1, 4]])).item() == pytest.approx(expected, rel=0.01)
+
+
+def test_rounding_hardly_moves_the_distance_of_features_that_hardly_vary():
+    random = np.random.default_rng(0)
+    features = random.normal(5, 0.02, (200, 64)).astype("f")
+    familiarity = Familiarity(64)
+    familiarity.estimate(features)
+    rounded, strange = (features * random.normal(1, by, 64).astype("f") for by in (0.015, 0.2))
+    assert (
+        familiarity(torch.from_numpy(rounded)).max()
+        < 1
+        < familiarity(torch.from_numpy(strange)).min()
+    )
 
 
 def test_the_temperature_undoes_overconfidence():

@@ -6,9 +6,12 @@ from numpy.typing import NDArray
 from sklearn.covariance import LedoitWolf
 from torch import Tensor, nn
 
+# What int8 moves a pooled feature by, at most, as a share of the features' level.
+_ROUNDING = 0.03
+
 
 class Familiarity(nn.Module):
-    """The Mahalanobis distance of pooled features, scaled to be about 1 for a training photo."""
+    """The Mahalanobis distance of pooled features: about 1, or less, for a training photo."""
 
     def __init__(self, feature_count: int) -> None:
         super().__init__()
@@ -19,6 +22,8 @@ class Familiarity(nn.Module):
         # The floor keeps a channel that barely fired from deciding everything.
         spread = spread.clip(min=0.2 * np.median(spread) + 1e-6)
         covariance = LedoitWolf().fit((features - centre) / spread).covariance_
+        # Where photos differ by less than int8 rounds, the distance would measure the rounding.
+        covariance += np.diag(_ROUNDING**2 * (centre**2).mean() / spread**2)
         variances, directions = np.linalg.eigh(covariance)
         whitening = (directions / np.sqrt(variances.clip(min=1e-3))).T / spread
         self.whiten.weight.copy_(torch.from_numpy(whitening))

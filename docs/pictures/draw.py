@@ -1,0 +1,29 @@
+"""Draws the README's pictures: `make pictures` first makes a run, and the app's screens."""
+
+import io
+import shutil
+import sys
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+MAX_BYTES = 150_000
+
+
+def save(picture: Image.Image, name: str) -> None:
+    path = Path(__file__).with_name(name)
+    picture.thumbnail((900, 800), Image.Resampling.LANCZOS)
+    picture.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE).save(path, optimize=True)
+    if path.stat().st_size > MAX_BYTES:
+        sys.exit(f"{path}: is over {MAX_BYTES:,} bytes")
+
+
+screen, report = map(Path, sys.argv[1:])
+save(Image.open(screen), "app.png")
+with sync_playwright() as playwright:
+    chromium = shutil.which("chromium") or shutil.which("google-chrome")
+    page = playwright.chromium.launch(executable_path=chromium).new_page()
+    page.set_viewport_size({"width": 900, "height": 800})
+    page.goto(report.resolve().as_uri())
+    save(Image.open(io.BytesIO(page.screenshot())), "report.png")
