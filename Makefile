@@ -33,6 +33,7 @@ apk: install android-tools
 	$(BIN)/cutlens export apk $(BUNDLES) --out build/cutlens.apk --allow-missing-runtime
 
 pictures: install android-tools browser
+	fc-list :lang=zh | grep -q . || bash .ci/apt-install fonts-wqy-microhei
 	rm -rf build/pictures
 	$(BIN)/cutlens demo --out build/pictures
 	$(BIN)/python -m pytest --quiet tests/android/test_app.py::test_the_kotlin_tests_pass

@@ -5,8 +5,10 @@ import subprocess
 import sys
 from functools import partial
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
+import timm
 from filelock import FileLock
 from hypothesis import settings
 
@@ -15,13 +17,15 @@ from cutlens_benchmarks.generated_trays import generate_tray
 from cutlens_export.pipeline import export_run
 from cutlens_training.dataset.crops import CropFolder
 from cutlens_training.dataset.practice import write_practice_photos
-from cutlens_training.fitting import finish
-from cutlens_training.models import MODELS
+from cutlens_training.fitting import feature_cache, held_out
+from cutlens_training.models import MODELS, market
 from cutlens_training.options import Options
 from cutlens_training.runs import Run
 from cutlens_training.train import start_run
 from helpers import save
 from kernels import MOULDY, SOUND, drawn_kernels
+
+READ_BLOCKS = market._READ_BLOCKS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -55,13 +59,25 @@ def made_once(tmp_path_factory, worker_id):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def small_inputs():
-    """The real models and recipes, at a size that trains in seconds."""
+def small_inputs(tmp_path_factory):
+    """The real models and recipes, at a size that trains in seconds: for DINOv2, four blocks."""
     with pytest.MonkeyPatch.context() as patch:
         for name, spec in MODELS.items():
-            patch.setitem(MODELS, name, dataclasses.replace(spec, input_size=96))
-        patch.setattr(finish, "_FAMILIAR_VIEWS", (100, 100))
+            if spec.recipe:
+                patch.setitem(MODELS, name, dataclasses.replace(spec, input_size=96))
+        patch.setattr(market, "timm", Mock(create_model=partial(timm.create_model, depth=4)))
+        patch.setattr(market, "_READ_BLOCKS", (0, 1, 2))
+        patch.setattr(held_out, "_FAMILIAR_VIEWS", (100, 100))
+        patch.setattr(held_out, "_STRESSED_PHOTOS", 12)
+        cache = tmp_path_factory.mktemp("cache")
+        patch.setattr(feature_cache, "user_cache_path", lambda *_, **__: cache)
         yield
+
+
+@pytest.fixture
+def whole_dinov2(monkeypatch):
+    monkeypatch.setattr(market, "timm", timm)
+    monkeypatch.setattr(market, "_READ_BLOCKS", READ_BLOCKS)
 
 
 @pytest.fixture(scope="session")

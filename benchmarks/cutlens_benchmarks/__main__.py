@@ -16,7 +16,9 @@ def main() -> int:
 
     accuracy = targets.add_parser("accuracy", help="train, export and evaluate with the defaults")
     accuracy.add_argument("photos", type=Path, help="a folder with train/ and test/")
-    accuracy.add_argument("--model", default="phone")
+    accuracy.add_argument("--model", default="market")
+    accuracy.add_argument("--rare", metavar="LABEL", help="train on a fifteenth of its photos")
+    accuracy.add_argument("--lights", action="store_true", help="also under dim, warm and cool")
     accuracy.add_argument("--strangers", type=Path, help="photos that should get no label")
     accuracy.add_argument("--reuse", action="store_true", help="measure the run already in --out")
     accuracy.add_argument("--seed", type=int, default=0)
@@ -27,7 +29,7 @@ def main() -> int:
     speed.add_argument("--ultralytics", action="store_true", help="also against YOLO26n-cls")
     speed.add_argument("--photo", type=Path, help="default: a generated 12 MP JPEG")
 
-    grouping = targets.add_parser("grouping", help="automatic groups against a groups.csv")
+    grouping = targets.add_parser("grouping", help="chat apps' names against a groups.csv")
     grouping.add_argument("photos", type=Path)
 
     targets.add_parser("scaling", help="the audit of ten times as many photos, and start-up time")

@@ -14,9 +14,12 @@ def export_mobile(
     run: PathName | None = None,
     out: PathName | None = None,
     precision: str = "auto",
+    allow_unfit: bool = False,
 ) -> Path:
     """Writes `run`, or the task's newest finished run, as a checked bundle, and gives its path."""
-    return export_as("mobile", task, run=run, out=out, precision=precision)[0].path
+    return export_as(
+        "mobile", task, run=run, out=out, precision=precision, allow_unfit=allow_unfit
+    )[0].path
 
 
 @public
@@ -27,7 +30,8 @@ def export_as(
     run: PathName | None = None,
     out: PathName | None = None,
     precision: str = "auto",
+    allow_unfit: bool = False,
 ) -> list[Exported]:
     """The same for any format. Each result serves as a path; TorchScript gives two."""
     trained = choose_run(None if task is None else str(task), optional_path(run))
-    return export_run(trained, format, optional_path(out), precision)
+    return export_run(trained, format, optional_path(out), precision, allow_unfit=allow_unfit)

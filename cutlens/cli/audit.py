@@ -1,6 +1,7 @@
 """`cutlens audit`"""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -14,6 +15,10 @@ app = new_app()
 def audit(
     photos: Folder,
     task: Annotated[str, Option(metavar="NAME", help=TASK_HELP, show_default=False)] = "photos",
+    teacher_weights: Annotated[
+        Path | None, Option(metavar="FILE", help="Local DINOv2-small, to group photos by look.")
+    ] = None,
+    no_teacher: Annotated[bool, Option("--no-teacher", help="Group by colours instead.")] = False,
     json: Json = False,
 ) -> int:
     """Check a folder of photos before training."""
@@ -22,9 +27,16 @@ def audit(
     from cutlens_training.dataset.split import split_examples
     from cutlens_training.dataset.summary import print_audit
 
-    found = audit_photos(read_layout(photos, task_for(photos, task)))
+    def describe(paths: list[Path]) -> Any:
+        # Only photos whose names and times don't tell wait for the teacher.
+        from cutlens_training.fitting.teacher import load_teacher
+
+        return load_teacher(teacher_weights, 2).describe(layout.task.fit, paths)
+
+    layout = read_layout(photos, task_for(photos, task))
+    found = audit_photos(layout, describe=None if no_teacher else describe)
     if json:
-        say_json(found.model_dump())
+        say_json(found.model_dump(mode="json"))
     else:
         print_audit(found, console)
     # Refuses here what `train` would refuse.

@@ -12,7 +12,6 @@ from cutlens.cli.train import show_run
 from cutlens_core.progress import note
 
 _TASK = "practice"
-_EPOCHS = 20
 
 app = new_app()
 
@@ -30,7 +29,7 @@ def demo(out: Annotated[Path, Option(metavar="DIR")] = Path("cutlens-demo")) -> 
     write_practice_photos(photos, pieces=10, shots=4, seed=0)
     write_practice_photos(unseen, pieces=1, shots=1, seed=1)
     folder, bundle = new_folder(out / "runs", _TASK), out / f"{_TASK}.cutlens"
-    show_run(start_run(photos, _TASK, Options(epochs=_EPOCHS), folder, practice=True))
+    show_run(start_run(photos, _TASK, Options(), folder, practice=True))
     return (
         _step("export", "mobile", "--run", folder, "--out", bundle)
         or _step("predict", bundle, unseen)

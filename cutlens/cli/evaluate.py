@@ -27,11 +27,18 @@ def evaluate(
     from cutlens_core.verdicts.recogniser import load_bundle
     from cutlens_export.deployment import Deployment
     from cutlens_training.evaluation.folder import evaluate_folder
+    from cutlens_training.evaluation.stress import STRESSES
     from cutlens_training.runs import Run
 
-    recogniser = Deployment(Run(model)).float_recogniser() if model.is_dir() else load_bundle(model)
+    run = Run(model) if model.is_dir() else None
+    recogniser = Deployment(run).float_recogniser() if run else load_bundle(model)
     mark_practice(recogniser.contract.practice)
-    evaluation = evaluate_folder(recogniser, photos, stress=stress)
+    evaluation = evaluate_folder(recogniser, photos, stresses=STRESSES if stress else (), run=run)
+    if evaluation.trained_on:
+        note(
+            f"The run was trained on {evaluation.trained_on} of these {evaluation.photos} photos, "
+            "so the figures flatter it. Use photos of other pieces."
+        )
     for name, cause in evaluation.unreadable.items():
         note(f"cutlens: {photos / name}: {cause}; not counted")
     if json:
@@ -47,6 +54,9 @@ def _show(evaluation: "FolderEvaluation") -> None:
         f"Answered: {percent(evaluation.answered)}; "
         f"right among those: {percent(evaluation.answered_accuracy)}"
     )
+    say(f"Wrong labels: {percent(evaluation.wrong)} of all photos")
+    if evaluation.others:
+        say(f"Given a label: {evaluation.others_labelled} of {evaluation.others} photos in _other")
     say(f"Verdicts: {', '.join(f'{count} {name}' for name, count in evaluation.outcomes.items())}")
     say(f"Calibration error: {percent(evaluation.calibration.error)}\n")
     rows = [

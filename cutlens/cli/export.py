@@ -24,20 +24,26 @@ def model_file(
     precision: Annotated[
         str, Option(metavar="P", help="auto takes the smallest that passes the checks.")
     ] = "auto",
+    allow_unfit: Annotated[
+        bool, Option("--allow-unfit", help="Export even a model that guesses or hardly answers.")
+    ] = False,
 ) -> None:
     name = str(context.info_name)
-    files = cutlens.export_as(name, task, run=run, out=out, precision=precision)
+    files = cutlens.export_as(
+        name, task, run=run, out=out, precision=precision, allow_unfit=allow_unfit
+    )
     mark_practice(files[0].metadata.practice)
     for file in files:
         kind = "Bundle" if name == "mobile" else "Saved"
         say(f"{kind}: {file.path} ({file.bytes / 1e6:.1f} MB, {file.metadata.precision})")
         if agreement := file.metadata.agreement:
-            say(f"Answers changed by export: {agreement.answers_changed} of {agreement.photos}")
+            say(f"Verdicts changed by export: {agreement.verdicts_changed} of {agreement.photos}")
         else:
             say("Its structure was checked, but it was not run: that needs macOS.")
+    for part, measured in files[0].metadata.measured.items():
+        say(f"Accuracy on {part}: {accuracy_text(measured)}")
+    say("\n".join(files[0].conclusion))
     if name == "mobile":
-        for part, measured in files[0].metadata.measured.items():
-            say(f"Accuracy on {part}: {accuracy_text(measured)}")
         suggest("predict", files[0].path, "PHOTO")
 
 

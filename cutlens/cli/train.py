@@ -28,14 +28,20 @@ def train(
     trained = cutlens.train(photos, task, **options)
     if is_main_process():
         show_run(trained)
+        if trained.results.fitness and trained.results.fitness.fault:
+            return
         where = ("--run", trained.path) if options["out"] else ()
         suggest("export", "mobile", "--task", trained.settings.task.name, *where)
 
 
 def show_run(trained: "Run") -> None:
-    say(f"Run: {trained.path} (epoch {trained.results.best_epoch} kept)")
+    from cutlens_training.report.conclusion import conclusion
+
+    say(f"Run: {trained.path}")
     for part, scores in trained.results.scores.items():
         say(f"Accuracy on {part}: {accuracy_text(scores)}")
+    if fitness := trained.results.fitness:
+        say("\n".join(conclusion(fitness, trained.settings.task)))
     say(f"Report: {trained.report_file}")
 
 

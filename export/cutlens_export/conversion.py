@@ -33,3 +33,7 @@ class Format:
     is_folder: bool = False
     # Else a name with no ending is a folder to write into, and another ending a mistake.
     takes_any_name: bool = False
+
+
+def output_names(metadata: str) -> list[str]:
+    return [output.name for output in Metadata.model_validate_json(metadata).outputs]

@@ -1,21 +1,29 @@
 """A finished run, made ready for any runtime: its graph, its contract and its photos."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
 import torch
 
-from cutlens_core.bundle.manifest import Contract, Infer, InputContract, Outputs, TaskNames
+from cutlens_core.bundle.manifest import (
+    Contract,
+    Infer,
+    InputContract,
+    Outputs,
+    TaskNames,
+    Threshold,
+)
 from cutlens_core.photos.decode import DECODE_MIN_SIDE
 from cutlens_core.photos.preprocessing import Pixels
-from cutlens_core.trays.kernel_framing import KernelFraming, measure_framing
+from cutlens_core.trays.kernel_framing import measure_framing
 from cutlens_core.verdicts.recogniser import Recogniser
 from cutlens_export.graph import DeployedGraph
 from cutlens_export.quantization.sensitivity import Layer, measure_layers
-from cutlens_export.thresholds import choose_thresholds
+from cutlens_training import format_1
 from cutlens_training.dataset.layout import Part
+from cutlens_training.evaluation.fitness import Fitness, assess
 from cutlens_training.evaluation.stress import stressed_in_turn
 from cutlens_training.runs import Run
 
@@ -26,7 +34,8 @@ class Deployment:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.graph = DeployedGraph(run.load_model(), run.settings.input_size)
-        self.outputs = self.graph.describe_outputs()
+        # A cross-validated model has no cut of its own, and is checked on training photos.
+        self.checked_part: Part = "val" if run.kept("val") else "train"
 
     def photos(self, part: Part) -> Iterator[Pixels]:
         return self.run.kept_pixels.each(example.slot for example in self.run.kept(part))
@@ -39,8 +48,8 @@ class Deployment:
 
     @cached_property
     def reference(self) -> list[Outputs]:
-        """The float model's answers on the validation photos."""
-        return self.answers("val", self.graph.infer)
+        """The float model's answers on the photos that an export is checked on."""
+        return self.answers(self.checked_part, self.graph.infer)
 
     def calibration_photos(self) -> Iterator[Pixels]:
         """Training photos, every other one under other light, so that the ranges cover it."""
@@ -54,14 +63,9 @@ class Deployment:
         return measure_layers(self.graph, torch.from_numpy(photos))
 
     @cached_property
-    def _kernel_framing(self) -> KernelFraming | None:
-        groups = (example.group for example in self.run.kept("val"))
-        return measure_framing(self.photos("val"), groups)
-
-    def contract(self, validation: Sequence[Outputs], infer: Infer) -> Contract:
-        """With thresholds for the runtime `infer`, whose answers `validation` are."""
-        stressed = [infer(stressed_in_turn(*photo)) for photo in enumerate(self.photos("val"))]
-        settings, task = self.run.settings, self.run.settings.task
+    def contract(self) -> Contract:
+        settings, task, part = self.run.settings, self.run.settings.task, self.checked_part
+        groups = (example.group for example in self.run.kept(part))
         return Contract(
             task=TaskNames(name=task.name, en=task.en, zh=task.zh),
             labels=task.labels,
@@ -69,10 +73,22 @@ class Deployment:
             input=InputContract(
                 size=settings.input_size, fit=task.fit, decode_min_side=DECODE_MIN_SIDE
             ),
-            outputs=self.outputs,
-            thresholds=choose_thresholds(validation, stressed, self.truth("val")),
-            kernel_framing=self._kernel_framing,
+            outputs=self.graph.describe_outputs(),
+            thresholds=tuple(self.run.results.thresholds or self._format_1_thresholds()),
+            kernel_framing=measure_framing(self.photos(part), groups),
         )
 
+    @cached_property
+    def fitness(self) -> Fitness:
+        run, labels = self.run, self.run.audit.labels
+        return run.results.fitness or assess(
+            self.contract.thresholds, labels, self.reference, run.kept("val"), run.audit.examples
+        )
+
+    def _format_1_thresholds(self) -> list[Threshold]:
+        stressed = (stressed_in_turn(*photo) for photo in enumerate(self.photos("val")))
+        answers = list(map(self.graph.infer, stressed))
+        return format_1.thresholds(self.reference, answers, self.truth("val"))
+
     def float_recogniser(self) -> Recogniser:
-        return Recogniser(self.contract(self.reference, self.graph.infer), self.graph.infer)
+        return Recogniser(self.contract, self.graph.infer)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from cutlens_core.errors import CheckFailedError
 from cutlens_export.deployment import Deployment
 from cutlens_export.quantization.plan import float_layers
-from cutlens_export.quantization.xnnpack import quantize
+from cutlens_export.quantization.xnnpack import quantize, quantize_dynamically
 
 # The portable kernels for these give the right answer, tens of times more slowly.
 _HEAVY = re.compile(r"conv|linear|mm$|matmul|pool|batch_norm|attention")
@@ -22,6 +22,8 @@ def build_program(
     graph, example = deployment.graph, deployment.graph.example_input()
     if precision == "fp32":
         return lower(graph, example, constants)
+    if graph.model.quantizes_dynamically:
+        return lower(quantize_dynamically(graph), example, constants)
     in_float = float_layers(deployment.layers, precision)
     return lower(quantize(graph, deployment.calibration_photos(), in_float), example, constants)
 

@@ -16,7 +16,8 @@ from cutlens_export.agreement import compare, objection
 from cutlens_export.conversion import Format
 from cutlens_export.deployment import Deployment
 from cutlens_export.formats import formats_named
-from cutlens_training.evaluation.folder import evaluate_outputs
+from cutlens_training.evaluation.verdicts import evaluate_outputs
+from cutlens_training.report.conclusion import conclusion
 from cutlens_training.runs import Run
 
 _PHOTOS_TRIED_AGAIN = 3
@@ -26,6 +27,7 @@ _PHOTOS_TRIED_AGAIN = 3
 class Exported:
     path: Path
     metadata: Metadata
+    conclusion: list[str]
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -35,13 +37,18 @@ class Exported:
         return size_on_disk(self.path)
 
 
-def export_run(run: Run, name: str, out: Path | None, precision: str = "auto") -> list[Exported]:
+def export_run(
+    run: Run, name: str, out: Path | None, precision: str = "auto", *, allow_unfit: bool = False
+) -> list[Exported]:
     formats = formats_named(name)
     if precision not in formats[0].precisions:
         known = ", ".join(formats[0].precisions)
         raise InputError(f"{name} has no precision '{precision}'; choose from {known}")
     paths = _paths(formats, out, run.settings.task.name)
     deployment, exported = Deployment(run), []
+    sentences = conclusion(deployment.fitness, run.settings.task)
+    if deployment.fitness.fault and not allow_unfit:
+        raise CheckFailedError(f"Export refused. {' '.join(sentences)} --allow-unfit overrides.")
     # No file takes its name until all have passed.
     with ExitStack() as stack:
         for kind, path in zip(formats, paths, strict=True):
@@ -49,7 +56,8 @@ def export_run(run: Run, name: str, out: Path | None, precision: str = "auto") -
             temporary = stack.enter_context(
                 (replacing_folder if kind.is_folder else replacing)(path)
             )
-            exported.append(Exported(path, _first_to_pass(deployment, kind, temporary, precision)))
+            metadata = _first_to_pass(deployment, kind, temporary, precision)
+            exported.append(Exported(path, metadata, sentences))
     return exported
 
 
@@ -66,6 +74,8 @@ def _paths(formats: tuple[Format, ...], out: Path | None, task: str) -> list[Pat
 
 def _first_to_pass(deployment: Deployment, kind: Format, path: Path, asked: str) -> Metadata:
     for precision in kind.precisions[asked]:
+        if precision == "mixed" and deployment.graph.model.quantizes_dynamically:
+            continue
         note(f"Exporting {deployment.run.path} as {precision}")
         try:
             with quietly():
@@ -84,17 +94,25 @@ def _first_to_pass(deployment: Deployment, kind: Format, path: Path, asked: str)
 
 def _write(deployment: Deployment, kind: Format, path: Path, precision: str) -> Metadata:
     infer, save = kind.convert(deployment, precision)
-    answers = deployment.answers("val", infer) if infer else deployment.reference
-    agreement = compare(deployment.reference, answers, deployment.truth("val")) if infer else None
-    if reason := agreement and objection(agreement):
-        raise CheckFailedError(reason)
-    # The thresholds and the accuracy are the converted model's own.
-    infer = infer or deployment.graph.infer
-    contract, run = deployment.contract(answers, infer), deployment.run
-    measured: dict[str, Measured] = {}
+    contract, run, checked = deployment.contract, deployment.run, deployment.checked_part
+    answers, agreement = deployment.reference, None
+    if infer:
+        answers = deployment.answers(checked, infer)
+        truth = deployment.truth(checked)
+        agreement = compare(contract.thresholds, deployment.reference, answers, truth)
+        if reason := objection(agreement):
+            raise CheckFailedError(reason)
+    # Out-of-fold figures are the float model's: the file has seen those photos.
+    measured = {"val": deployment.fitness.measured}
     for part in run.results.scores:
-        outputs = answers if part == "val" else deployment.answers(part, infer)
-        measured[part] = Measured(**dict(evaluate_outputs(contract, outputs, run.kept(part))))
+        if examples := run.kept(part):
+            outputs = (
+                answers
+                if part == checked
+                else deployment.answers(part, infer or deployment.graph.infer)
+            )
+            found = evaluate_outputs(contract.thresholds, run.audit.labels, outputs, examples)
+            measured[part] = Measured(**dict(found))
     metadata = Metadata(
         **dict(contract),
         format_version=BUNDLE_FORMAT,
@@ -113,6 +131,6 @@ def _write(deployment: Deployment, kind: Format, path: Path, precision: str) -> 
 
 
 def _repeats(infer: Infer, deployment: Deployment, answers: list[Outputs]) -> bool:
-    again = map(infer, islice(deployment.photos("val"), _PHOTOS_TRIED_AGAIN))
+    again = map(infer, islice(deployment.photos(deployment.checked_part), _PHOTOS_TRIED_AGAIN))
     pairs = zip(again, answers, strict=False)
     return all(np.allclose(one[n], other[n], 1e-3, 1e-3) for one, other in pairs for n in other)

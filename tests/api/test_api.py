@@ -31,7 +31,7 @@ def test_the_docs_example(run, bundle, mutton_folders, tmp_path, monkeypatch, ca
     [example] = python_examples("docs/python.md")
     exec(example, {})
     started.assert_called_once_with(Path("photos"), "mutton", Request(), None)
-    exported.assert_called_once_with(run, "mobile", None, "auto")
+    exported.assert_called_once_with(run, "mobile", None, "auto", allow_unfit=False)
     confidence = cutlens.load(bundle).predict("photo.jpg").confidence
     assert capsys.readouterr().out == f"recognised loin {confidence:.0%}\n"
 

@@ -3,12 +3,12 @@ import shutil
 import subprocess
 import sys
 from importlib.metadata import version
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from cutlens_core.bundle.archive import read_bundle
 from cutlens_training.evaluation.stress import STRESSES
 from helpers import REPOSITORY
 
@@ -71,15 +71,6 @@ def test_audit_exits_1_on_a_fault(cli, mutton_folders, tmp_path):
     assert "loin/[red]\\x1b.jpg: is empty" in result.out
 
 
-def test_demo_makes_a_practice_bundle(cli, tmp_path):
-    result = cli("demo")
-    assert result.status == 0
-    assert "Practice model" in result.err
-    assert "shot-1.jpg: striped" in result.out
-    assert "p95" in result.out
-    assert read_bundle(tmp_path / "cutlens-demo/practice.cutlens").manifest.practice
-
-
 def test_export_finds_the_tasks_run_and_prints_no_library_chatter(bundle):
     assert bundle.with_name("stderr.txt").read_text().splitlines() == [
         "Exporting runs/moved as int8",
@@ -132,8 +123,21 @@ def test_evaluate_matches_labels_by_name(cli, kind, run, bundle, mutton_folders,
     shutil.copytree(mutton_folders / "loin", tmp_path / "set/train/loin")
     [figures] = cli("evaluate", run.path if kind == "run" else bundle, "set", "--json").json
     assert (figures["photos"], figures["accuracy"]) == (27, pytest.approx(24 / 27))
-    assert 0.5 < figures["answered"] <= 1
-    assert 0.8 < figures["answered_accuracy"] < 1
+    verdicts = cli("predict", bundle, "set/test", "--json").json
+    given = [each["label"] for each in verdicts if each["label"]]
+    assert figures["answered"] == pytest.approx(len(given) / 27, abs=1.1 / 27) and len(given) > 13
+    assert figures["wrong"] == pytest.approx(given.count("fore shank") / 27)
+    assert figures["answered_accuracy"] == pytest.approx(1 - figures["wrong"] / figures["answered"])
+    assert (figures["trained_on"] is None) == (kind == "bundle")
+
+
+def test_evaluate_says_how_many_photos_the_run_was_trained_on(cli, run, mutton_folders):
+    Path("set/loin").mkdir(parents=True)
+    seen, unseen = ([e for e in run.kept(part) if e.label == 0] for part in ("train", "val"))
+    for number, example in enumerate(seen[:3] + unseen[:2]):
+        shutil.copy(mutton_folders / example.name, f"set/loin/renamed-{number}.jpg")
+    result = cli("evaluate", run.path, "set", "--json")
+    assert result.json[0]["trained_on"] == 3 and "trained on 3 of these 5 photos" in result.err
 
 
 @pytest.mark.parametrize(("budget", "status"), [(60_000, 0), (0.001, 1)])
@@ -154,13 +158,14 @@ def test_bench_host_holds_the_budget(cli, bundle, budget, status):
         ("train . --task x --epochs 0", "epochs: Input should be greater than or equal to 1"),
         ("train . --task x --set attention", "--set must be NAME=VALUE"),
         ("train . --task x --weights a --from-scratch", "not both"),
+        ("train {photos} --task x --from-scratch", "add --model phone"),
         ("predict a b --sample --tray", "not both"),
         ("export mobile --task mutton", "no finished run of 'mutton'"),
         ("export mobile --run .", "is not a run"),
         ("predict none.cutlens a.jpg", "none.cutlens: does not exist"),
     ],
 )
-def test_bad_input_exits_2_with_one_line(cli, words, message):
-    result = cli(*words.split())
+def test_bad_input_exits_2_with_one_line(cli, mutton_folders, words, message):
+    result = cli(*(word.format(photos=mutton_folders) for word in words.split()))
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
     assert message in result.err

@@ -10,12 +10,12 @@ from torch import nn
 
 from cutlens import export_mobile
 from cutlens_core.bundle.archive import read_bundle
-from cutlens_core.bundle.manifest import Agreement
+from cutlens_core.bundle.manifest import Threshold
 from cutlens_core.errors import CheckFailedError, InputError
 from cutlens_core.verdicts.recogniser import load_bundle
 from cutlens_export import deployment as deployment_module
 from cutlens_export import lowering
-from cutlens_export.agreement import objection
+from cutlens_export.agreement import compare, objection
 from cutlens_export.deployment import Deployment
 
 
@@ -53,6 +53,7 @@ def test_the_manifests_accuracy_is_the_saved_files(bundle, run, mutton_folders):
     ]
     measured = recogniser.contract.measured["val"]
     assert (measured.photos, measured.accuracy) == (len(right), np.mean(right))
+    assert measured.wrong == 0
     assert measured.answered == np.mean([verdict.label is not None for verdict in verdicts])
 
 
@@ -65,7 +66,7 @@ def test_prediction_sees_the_pixels_that_training_saw(bundle, run, mutton_folder
 @pytest.mark.usefixtures("ruinous_int8")
 def test_auto_moves_to_a_safer_precision_and_says_so(run, tmp_path, capfd):
     manifest = read_bundle(export_mobile(run=run, out=tmp_path / "a.cutlens")).manifest
-    assert (manifest.precision, manifest.agreement.answers_changed) == ("fp32", 0)
+    assert (manifest.precision, manifest.agreement.verdicts_changed) == ("fp32", 0)
     first, second = re.findall(r"Not keeping (.*)", capfd.readouterr().err)
     assert first.startswith("int8: it changes")
     assert second == "mixed: it does not convert or run (NotImplementedError: no such operator)"
@@ -90,14 +91,28 @@ def test_another_kind_of_file_is_not_overwritten(run):
         export_mobile(run=run, out=run.weights_file)
 
 
+def outputs_at(confidences):
+    return [
+        {"probabilities": np.array([c, 1 - c]), "confidence": np.array([c])} for c in confidences
+    ]
+
+
 @pytest.mark.parametrize(
-    ("changed", "accuracy", "refused"), [(10, 0.895, False), (11, 0.9, True), (6, 0.894, True)]
+    ("before", "after", "count", "truth", "cause"),
+    [
+        (0.805, 0.795, 10, 0, None),
+        (0.805, 0.795, 11, 0, "changes 11 of 200 verdicts"),
+        (0.795, 0.805, 1, 1, None),
+        (0.795, 0.805, 2, 1, "adds 2 wrong labels"),
+        (0.95, 0.92, 200, 0, "moves confidence by 0.030"),
+        (0.501, 0.499, 50, 0, None),
+    ],
 )
-def test_the_limits_on_disagreement(changed, accuracy, refused):
-    agreement = Agreement(
-        photos=1000, answers_changed=changed, float_accuracy=0.9, accuracy=accuracy
-    )
-    assert bool(objection(agreement)) == refused
+def test_the_check_compares_verdicts_and_confidences(before, after, count, truth, cause):
+    unsure = [Threshold(score="confidence", minimum=0.8, outcome="unsure")]
+    sides = (outputs_at([each] * count + [0.99] * (200 - count)) for each in (before, after))
+    found = objection(compare(unsure, *sides, [truth] * count + [0] * (200 - count)))
+    assert found is None if cause is None else found.startswith(cause)
 
 
 def test_an_undelegated_convolution_fails_the_export(monkeypatch):

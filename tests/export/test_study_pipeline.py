@@ -13,7 +13,7 @@ from cutlens_core.verdicts.recogniser import load_bundle
 from cutlens_export import deployment, pipeline
 from cutlens_training.dataset.practice import write_practice_photos
 from cutlens_training.evaluation.inference import predict_examples
-from cutlens_training.fitting import finish, solver, trainer
+from cutlens_training.fitting import held_out, solver, trainer
 from cutlens_training.models import MODELS, hypercolumn_vgg16, se_resnext50
 from cutlens_training.models.base import SolvedRecipe
 
@@ -30,7 +30,7 @@ def photos(tmp_path, monkeypatch):
     for name, spec in MODELS.items():
         monkeypatch.setitem(MODELS, name, dataclasses.replace(spec, input_size=48))
     monkeypatch.setattr(hypercolumn_vgg16, "UNITS", 500)
-    monkeypatch.setattr(finish, "_FAMILIAR_VIEWS", (40, 40))
+    monkeypatch.setattr(held_out, "_FAMILIAR_VIEWS", (40, 40))
     monkeypatch.setattr(deployment, "_SENSITIVITY_PHOTOS", 2)
     # One block of each stage has every kind of layer, and lowers in a quarter of the time.
     shallow = Mock(create_model=partial(timm.create_model, layers=(1, 1, 1, 1)))
@@ -62,7 +62,10 @@ def test_it_resumes_reports_and_exports(name, photos, monkeypatch):
 
     # So short a training leaves answers too near a tie for the rule, so outputs are compared.
     monkeypatch.setattr(pipeline, "objection", lambda _: None)
-    exported, exact = load_bundle(cutlens.export_mobile("x")), deployment.Deployment(run)
+    exported, exact = (
+        load_bundle(cutlens.export_mobile("x", allow_unfit=True)),
+        deployment.Deployment(run),
+    )
     in_training = predict_examples(run.load_model(), run.kept_pixels, run.kept("val")).probabilities
     assert exported.contract.precision == "int8"
     assert np.allclose([each["probabilities"] for each in exact.reference], in_training, atol=1e-4)

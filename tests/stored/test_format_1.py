@@ -15,6 +15,7 @@ from cutlens_training.runs import Run
 SAMPLES = Path(__file__).parent
 # Each model's tensor names and shapes, hashed; and its logits and distance with seeded weights.
 PINNED = {
+    "market": ("7783e3fdbba1", [0.043813, -0.019264, 0.056103, 0.55441]),
     "phone": ("045c967dad62", [16.924, 8.5002, -11.719, 6.1576]),
     "arcface-resnet18": ("fb5f805100ed", [-5.0072, 22.424, 0.91464, 10.481]),
     "cam-resnet18": ("e719f0b39deb", [-4.4098, -1.8514, -0.97536, 4.5472]),
@@ -37,6 +38,7 @@ def test_a_manifest_opens():
 
 
 @pytest.mark.parametrize("name", MODELS)
+@pytest.mark.usefixtures("whole_dinov2")
 @torch.no_grad()
 def test_stored_weights_still_fit_their_model_and_mean_the_same(name):
     model, random = MODELS[name].build(3, None), np.random.default_rng(0)
@@ -53,6 +55,7 @@ def test_stored_weights_still_fit_their_model_and_mean_the_same(name):
                     drawn + 0.5 if key.endswith(("weight", "var", "spread")) else drawn / 10
                 )
     model.load_weights(tensors)
-    features = model.eval().forward_features(torch.from_numpy(random.random((1, 3, 67, 67), "f")))
-    outputs = torch.cat([model.logits(features.pooled)[0], model.familiarity(features.middle)])
+    side = 154 if name == "market" else 67
+    found = model.eval().forward_features(torch.from_numpy(random.random((1, 3, side, side), "f")))
+    outputs = torch.cat([model.logits(found.pooled)[0], model.familiarity(found.middle)])
     assert outputs.tolist() == pytest.approx(PINNED[name][1], rel=2e-3)

@@ -1,10 +1,13 @@
 import shutil
 from datetime import datetime, timedelta
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from cutlens_core.errors import InputError
+from cutlens_training.dataset.audit import audit_photos
+from cutlens_training.dataset.layout import read_layout, task_for
 from cutlens_training.dataset.split import split_examples
 from helpers import (
     SHARED_PHOTOS,
@@ -111,6 +114,54 @@ def test_an_unbroken_run_is_cut_where_the_picture_changes(tmp_path):
     expected = [{f"a/{number}.jpg" for number in range(at, at + 4)} for at in range(0, 20, 4)]
     assert groups_of(audit)[:5] == expected
     assert audit.labels_with_cut_series == ["a"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        lambda number: f"mmexport{1_760_000_000_000 + 2345 * number}",
+        lambda number: f"微信图片_202605010900{number:02}",
+        lambda number: f"IMG-20260501-WA{number:04}",
+        lambda number: f"apple_{number:03}",
+        lambda number: f"{hash((number,)) % 16**12:x}",
+    ],
+)
+def test_shuffled_shots_of_one_piece_are_grouped_by_their_look(tmp_path, name):
+    write_scenes(tmp_path, UNRELATED[3:], first_seed=100)
+    pieces = np.random.default_rng(0).permutation(np.arange(40) % 8)
+    piece_of = {tmp_path / f"a/{name(number)}.png": piece for number, piece in enumerate(pieces)}
+    for number, path in enumerate(piece_of):
+        save(scene(number), path)
+    layout = read_layout(tmp_path, task_for(tmp_path, "x"))
+    audit = audit_photos(layout, describe=lambda paths: np.eye(8)[[piece_of[p] for p in paths]])
+    found = [{piece_of[tmp_path / each] for each in group} for group in groups_of(audit)[:8]]
+    assert sorted(map(list, found)) == [[piece] for piece in range(8)]
+    assert audit.labels_clustered == ["a"]
+
+
+def test_the_teacher_is_not_asked_when_names_tell(tmp_path):
+    write_scenes(tmp_path, UNRELATED[3:], first_seed=100)
+    for number in range(40):
+        moment = 1_760_000_000_000 + 600_000 * (number // 4) + 3000 * number
+        save(shot_of(number // 4, 12 * (number % 4)), tmp_path / f"a/wx_camera_{moment}.jpg")
+    audit = audit_photos(read_layout(tmp_path, task_for(tmp_path, "x")), describe=pytest.fail)
+    assert [len(group) for group in groups_of(audit)[:10]] == [4] * 10
+
+
+def test_roboflows_copies_share_a_group_and_leak_across_parts(tmp_path):
+    copies = [f"train/a/{'xy'[n // 3]}_jpg.rf.{n:032x}.jpg" for n in range(6)]
+    write_scenes(tmp_path, [*copies, "train/b/x.jpg"])
+    assert groups_of(audit_of(tmp_path))[:2] == [set(copies[:3]), set(copies[3:])]
+    save(scene(9), tmp_path / f"test/a/y_jpg.rf.{'f' * 32}.jpg")
+    assert [leak.photo for leak in audit_of(tmp_path).leaks] == copies[3:]
+
+
+def test_things_to_refuse_are_no_label(tmp_path):
+    write_scenes(tmp_path, [*UNRELATED, "_Other/pears/x.jpg"])
+    (tmp_path / "groups.csv").write_text("photo,group\n" + "".join(f"{n},{n}\n" for n in UNRELATED))
+    audit = audit_of(tmp_path)
+    assert (audit.labels, len(audit.examples)) == (["a", "b"], 6)
+    assert [example.name for example in audit.others] == ["_Other/pears/x.jpg"]
 
 
 def test_ready_made_parts_are_honoured_and_leaks_left_out(tmp_path):

@@ -13,15 +13,15 @@ from cutlens_training.runs import Run
 WORKER = """
 import dataclasses, os, sys, torch
 from cutlens.cli.main import main
-from cutlens_training.fitting import finish, trainer
+from cutlens_training.fitting import held_out, trainer
 from cutlens_training.models import MODELS
 
 MODELS["phone"] = dataclasses.replace(MODELS["phone"], input_size=64)
-finish._FAMILIAR_VIEWS, step, seen = (40, 40), trainer.Trainer._step, []
+held_out._FAMILIAR_VIEWS, step, seen = (40, 40), trainer.Trainer._step, []
 
-def recording(self, module, batch, share):
-    result = step(self, module, batch, share)
-    seen.extend(example.slot for example in batch)
+def recording(self, module, batch):
+    result = step(self, module, batch)
+    seen.extend(batch.slots)
     torch.save((seen, self._model.head.weight), f"seen-{os.environ['RANK']}")
     return result
 
@@ -41,7 +41,9 @@ def torchrun(folder, *words):
 
 def test_two_processes_make_one_run_and_count_each_photo_once(tmp_path):
     write_practice_photos(tmp_path / "photos", pieces=6, shots=3, seed=0)
-    result = torchrun(tmp_path, "photos", "--task", "x", "--epochs", "2", "--no-teacher")
+    result = torchrun(
+        tmp_path, "photos", "--task", "x", "--model=phone", "--epochs=2", "--no-teacher"
+    )
     assert result.returncode == 0, result.stderr
     [run] = map(Run, (tmp_path / "runs").iterdir())
     train, val = ([s.slot for s in run.audit.examples if s.part == p] for p in ("train", "val"))

@@ -32,6 +32,13 @@ def test_more_photos_of_the_same_pieces_do_not_narrow_the_interval():
     assert grouped_interval(np.ones(300, bool), list("abc") * 100)[0] < 0.3
 
 
+@pytest.mark.parametrize(("groups", "size"), [(6, 44), (3, 5), (40, 1), (20, 10)])
+def test_a_mistake_never_raises_the_intervals_lower_end(groups, size):
+    names = [str(at % groups) for at in range(groups * size)]
+    lows = [grouped_interval(np.arange(len(names)) >= wrong, names)[0] for wrong in range(4)]
+    assert lows == sorted(lows, reverse=True) and lows[0] - lows[1] < 0.05
+
+
 def test_feature_spread():
     features = np.array([[3, 0], [0, 2], [-1, 0], [-5, 0]], np.float32)
     spread = feature_spread(features, np.array([0, 0, 1, 1]))

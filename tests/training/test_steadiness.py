@@ -15,7 +15,7 @@ from cutlens_training.models.light import LightMeter
 @torch.no_grad()
 def test_exposure_leaves_the_features_alone_and_colour_does_not(name):
     torch.manual_seed(0)
-    model, images = MODELS[name].build(3, None).eval(), torch.rand(1, 3, 64, 64)
+    model, images = MODELS[name].build(3, None).eval(), torch.rand(1, 3, 154, 154)
     plain, dim, green = (
         model.forward_features(images * torch.tensor(gains).view(3, 1, 1)).middle
         for gains in ([1.0, 1, 1], [0.5, 0.5, 0.5], [0.5, 1, 0.5])
@@ -30,19 +30,20 @@ def test_a_black_background_does_not_make_a_photo_dark():
 
 
 def test_other_cameras_keep_red_meat_red():
-    torch.manual_seed(0)
     meat = torch.tensor([0.6, 0.3, 0.3]).view(1, 3, 1, 1).expand(200, 3, 16, 16)
-    red, green, blue = photometric_jitter(meat).mean((2, 3)).T
+    red, green, blue = photometric_jitter(np.random.default_rng(0), meat).mean((2, 3)).T
     assert ((red > 1.2 * green) & (red > 1.1 * blue)).all()
     assert (red / blue).std() > 0.2
 
 
 def test_a_patch_and_its_distillation_target_cover_the_same_place():
-    torch.manual_seed(0)
     places = torch.stack(torch.meshgrid(*[torch.arange(96.0)] * 2, indexing="ij")).expand(
         20, -1, -1, -1
     )
-    views, cells = random_affines(20, "crop", 2 / 3), torch.nn.functional.avg_pool2d(places, 12)
+    views, cells = (
+        random_affines(np.random.default_rng(0), 20, "crop", 2 / 3),
+        torch.nn.functional.avg_pool2d(places, 12),
+    )
     patches = torch.nn.functional.avg_pool2d(warp(views, places, 64), 32)
     torch.testing.assert_close(patches, warp(views, cells, 2), atol=0.1, rtol=0)
 

@@ -4,20 +4,26 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import torch
 from safetensors.torch import save_file
 
 from cutlens_core.errors import InputError
+from cutlens_training import options
 from cutlens_training.dataset.practice import write_practice_photos
 from cutlens_training.evaluation.inference import predict_examples
-from cutlens_training.fitting import finish, trainer
+from cutlens_training.fitting import trainer
 from cutlens_training.fitting.checkpoint import TrainingState
-from cutlens_training.options import Options
+from cutlens_training.models import MODELS
+from cutlens_training.models.pretrained import fetch_pretrained, read_weights
 from cutlens_training.runs import Run, choose_run
 from cutlens_training.train import resume_run, start_run
+
+Options = partial(options.Options, model="phone")
 
 
 @pytest.fixture
@@ -27,23 +33,44 @@ def photos(tmp_path, monkeypatch):
     return Path("photos")
 
 
-def test_the_run_learns_and_keeps_its_best_epoch(run):
+def test_the_run_learns_and_is_measured_with_the_weights_that_it_stores(run):
     results = run.results
     assert run.audit.labels == ["loin", "fore shank", "hind shank"]
-    best = min(results.history[12:], key=lambda epoch: epoch.validation_loss)
     answers = predict_examples(run.load_model(), run.kept_pixels, run.kept("val"))
-    assert (results.best_epoch, answers.accuracy) == (best.number, best.validation_accuracy)
-    assert results.scores["val"].accuracy == 1
+    assert results.scores["val"].accuracy == answers.accuracy == 1
+    assert results.calibration.error == pytest.approx(
+        1 - answers.probabilities.max(1).mean(), abs=1e-4
+    )
+    assert (results.best_epoch, results.fitness.fault) == (15, None)
     assert not run.work_folder.exists()
 
 
-def test_an_earlier_epoch_is_kept_if_it_was_better(photos, monkeypatch):
-    monkeypatch.setattr(trainer, "best_epoch", lambda history: history[0])
-    monkeypatch.setattr(finish, "choose_temperature", lambda *_: 1)
-    run = start_run(photos, "x", Options(epochs=4, fit="pad", no_teacher=True))
-    losses = [epoch.validation_loss for epoch in run.results.history]
-    kept = predict_examples(run.load_model(), run.kept_pixels, run.kept("val"))
-    assert losses[0] == pytest.approx(kept.loss, abs=1e-5) != losses[-1]
+def test_the_first_layers_stay_pretrained_and_the_rest_learn(run):
+    spec, trained = MODELS[run.settings.model], run.load_model().backbone.state_dict()
+    start = read_weights(fetch_pretrained(spec.pretrained, ""))
+    for name in ("conv1.weight", "bn1.running_mean", "layer1.1.conv1.weight"):
+        assert trained[name].equal(start[name]) == (not name.startswith("layer"))
+
+
+def test_bf16_steps_learn_as_float_steps_do(photos, monkeypatch):
+    losses = []
+    for wanted in (False, True):
+        monkeypatch.setattr(trainer, "has_bf16", lambda _, wanted=wanted: wanted)
+        run = start_run(photos, "x", Options(epochs=2, no_teacher=True))
+        losses.append(run.results.history[-1].train_loss)
+    assert losses[0] != losses[1] == pytest.approx(losses[0], rel=0.05)
+
+
+def test_an_unfinished_run_of_format_1_goes_on(photos, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(TrainingState, "save", Mock(side_effect=KeyboardInterrupt))
+        start_run(photos, "x", Options(epochs=2), Path("old"))
+    Path("old/work/teacher.json").unlink()
+    settings = json.loads(Path("old/run.json").read_bytes()) | {"format_version": 1}
+    del settings["fit"], settings["no_teacher"]
+    Path("old/run.json").write_text(json.dumps(settings))
+    resume_run(photos, "x", Options(fit="crop"), Path("old"))
+    assert Run(Path("old")).settings.format_version == 2 and Run(Path("old")).load_model().likeness
 
 
 def test_the_report_stands_alone_and_keeps_names_as_text(photos):
@@ -80,6 +107,7 @@ def test_a_resumed_run_equals_an_unbroken_one(photos, monkeypatch):
 
 def test_a_killed_run_resumes_without_its_photos(photos):
     command = [sys.executable, "-m", "cutlens", "train", "photos", "--task", "x", "--epochs", "4"]
+    command += ["--model", "phone"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if line.startswith("Epoch 1/"))
         process.send_signal(signal.SIGSTOP)

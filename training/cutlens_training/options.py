@@ -25,7 +25,7 @@ class Options(Record):
     """
 
     model: Annotated[str, AfterValidator(str.lower)] | None = Field(
-        default=None, title="NAME", description="Such as phone. Default: the task's."
+        default=None, title="NAME", description="Such as market or phone. Default: the task's."
     )
     settings: Mapping[str, str | int] = Field(
         default_factory=dict,

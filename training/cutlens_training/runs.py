@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import AwareDatetime, Field
 
-from cutlens_core.bundle.manifest import Calibration
+from cutlens_core.bundle.manifest import Calibration, Threshold
 from cutlens_core.errors import InputError
 from cutlens_core.files import require_unused, unused_path, write_text
 from cutlens_core.progress import note
@@ -17,27 +17,30 @@ from cutlens_core.records import AnyRecord, Record, parse_record
 from cutlens_core.tasks import name_key, task_name
 from cutlens_training.dataset.audit import Audit
 from cutlens_training.dataset.layout import Part
-from cutlens_training.dataset.split import Example
+from cutlens_training.dataset.split import Example, in_part
 from cutlens_training.dataset.store import Store, pixel_store
+from cutlens_training.evaluation.fitness import Fitness
 from cutlens_training.evaluation.metrics import Epoch, FeatureSpread, Scores
 from cutlens_training.models import model_spec
 from cutlens_training.models.base import Classifier
 from cutlens_training.models.pretrained import read_weights
-from cutlens_training.settings import Settings
+from cutlens_training.settings import RUN_FORMAT, Settings
 
-RUN_FORMAT = 1
 RUNS_FOLDER = Path("runs")
 
 
 class Results(Record):
     finished_at: AwareDatetime
     history: list[Epoch]
-    best_epoch: int
+    best_epoch: int  # The one kept.
     model_facts: dict[str, str] = Field(default_factory=dict)
     scores: dict[Part, Scores]
-    stress: dict[str, float]  # Validation accuracy under each change.
+    stress: dict[str, float]  # The accuracy of some held-out photos under each change.
     calibration: Calibration
     feature_spread: FeatureSpread
+    # Format 1 has neither.
+    thresholds: list[Threshold] | None = None
+    fitness: Fitness | None = None
     kept: list[Example]  # The photos in `Run.kept_pixels`.
 
 
@@ -96,8 +99,12 @@ class Run:
     def kept_pixels(self) -> Store:
         return pixel_store(self.path / "photos.rgb", self.settings.input_size)
 
+    @property
+    def all_pixels(self) -> Store:
+        return pixel_store(self.work_folder / "photos.rgb", self.settings.input_size)
+
     def kept(self, part: Part) -> list[Example]:
-        return [example for example in self.results.kept if example.part == part]
+        return in_part(self.results.kept, part)
 
     def load_model(self) -> Classifier:
         self._require_finished()
@@ -106,7 +113,7 @@ class Run:
         model = spec.build(len(settings.task.labels), None, settings.settings)
         try:
             model.load_weights(read_weights(self.weights_file))
-        except RuntimeError as error:
+        except (RuntimeError, KeyError) as error:
             raise InputError(
                 f"{self.weights_file}: is not this run's {self.settings.model}"
             ) from error

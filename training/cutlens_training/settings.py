@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Final, Literal
 
 from pydantic import AwareDatetime
 
@@ -10,12 +10,13 @@ from cutlens_core.errors import InputError
 from cutlens_core.tasks import Task, declared_task, name_key, task_name
 from cutlens_training.dataset.layout import task_for
 from cutlens_training.models import model_spec
-from cutlens_training.models.base import Recipe
 from cutlens_training.options import Options, flag, stored_path
+
+RUN_FORMAT: Final = 2
 
 
 class Settings(Options):
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = RUN_FORMAT
     task: Task
     photos: str
     model: str
@@ -29,6 +30,8 @@ class Settings(Options):
 def settings_for(photos: Path, task: str, options: Options, *, practice: bool) -> Settings:
     chosen = task_for(photos, task)
     spec = model_spec(options.model or chosen.model)
+    if spec.recipe is None and options.from_scratch:
+        raise InputError(f"{spec.name} needs its pretrained weights; add --model phone")
     fit = options.fit or (chosen.fit if declared_task(task) else spec.fit)
     wants_teacher = options.teacher_weights or not (options.no_teacher or options.from_scratch)
     settled = {
@@ -41,7 +44,7 @@ def settings_for(photos: Path, task: str, options: Options, *, practice: bool) -
         task=chosen.model_copy(update={"fit": fit}),
         photos=stored_path(photos),
         input_size=spec.input_size,
-        uses_teacher=bool(wants_teacher) and isinstance(spec.recipe, Recipe),
+        uses_teacher=bool(wants_teacher) and spec.recipe is not None,
         practice=practice,
         started_at=datetime.now(UTC),
     )

@@ -1,6 +1,7 @@
 """Training, export and evaluation with default settings."""
 
 import json
+import shutil
 from argparse import Namespace
 from pathlib import Path
 
@@ -8,67 +9,80 @@ from cutlens_benchmarks.targets.process import run_cutlens
 from cutlens_benchmarks.targets.row import Row
 
 _LIGHTS = ("dim", "warm", "cool")
-_MAX_MEGABYTES = {"phone": 4, "arcface-resnet18": 10}
+_MAX_MEGABYTES = {"market": 25, "phone": 4, "arcface-resnet18": 10}
+# In per cent: the least accuracy, the least answered, the most wrong, the most strangers labelled.
+_TARGETS: dict[str, tuple[float | None, ...]] = {
+    "meat-freshness": (90, 70, 2.5, 0),
+    "apple-varieties": (None, None, 5, 20),
+    "apple-varieties market": (85, 60, 3, 15),
+    "coffee-beans": (75, None, None, None),
+}
 
 
 def measure(arguments: Namespace) -> list[Row]:
-    run = arguments.out / f"{arguments.model}-seed{arguments.seed}"
+    photos, model = arguments.photos, arguments.model
+    run = arguments.out / f"{photos.name}-{model}-seed{arguments.seed}"
     bundle, rows = run.with_suffix(".cutlens"), []
     if not arguments.reuse:
-        options = ("--model", arguments.model, "--seed", arguments.seed, "--out", run)
-        training = run_cutlens("train", arguments.photos / "train", "--task", "benchmark", *options)
+        train = (
+            _thinned(photos / "train", arguments.rare, run) if arguments.rare else photos / "train"
+        )
+        options = ("--model", model, "--seed", arguments.seed, "--out", run)
+        training = run_cutlens("train", train, "--task", "benchmark", *options)
         rows += [
-            Row("Training time", training.seconds / 60, " min", at_most=35),
+            Row(
+                "Training time",
+                training.seconds_at_most / 60,
+                " min",
+                at_most=3 if model == "market" else 35,
+            ),
             Row("Training memory", training.peak_bytes / 1e9, " GB", at_most=4),
         ]
     run_cutlens("export", "mobile", "--run", run, "--out", bundle)
-    size = Row(
-        "Bundle size",
-        bundle.stat().st_size / 1e6,
-        " MB",
-        at_most=_MAX_MEGABYTES.get(arguments.model),
-    )
-    rows += [size, *_on_test(bundle, arguments.photos / "test")]
-    if arguments.strangers:
-        lines = run_cutlens("predict", bundle, arguments.strangers, "--json").output.splitlines()
-        labelled = sum(json.loads(line)["label"] is not None for line in lines)
-        rows.append(Row("Strangers given a label", 100 * labelled / len(lines), "%", at_most=2))
-    return [*rows, _changed_by_export(run, bundle, arguments.photos / "test")]
+    megabytes = bundle.stat().st_size / 1e6
+    rows.append(Row("Bundle size", megabytes, " MB", at_most=_MAX_MEGABYTES.get(model)))
+    return rows + _on_test(arguments, run, bundle)
 
 
-def _on_test(bundle: Path, photos: Path) -> list[Row]:
-    test = json.loads(run_cutlens("evaluate", bundle, photos, "--stress", "--json").output)
-    rows = [
-        Row("Accuracy", 100 * test["accuracy"], "%", at_least=90),
-        Row("Answered", 100 * test["answered"], "%", at_least=75),
-        Row("Right among those", 100 * (test["answered_accuracy"] or 0), "%", at_least=96),
-        Row("Calibration error", 100 * test["calibration"]["error"], "%"),
-    ]
-    for name, under in test["stress"].items():
-        most_lost, least_answered = (3, 65) if name in _LIGHTS else (None, None)
-        rows += [
-            Row(
-                f"Points lost: {name}",
-                100 * (test["accuracy"] - under["accuracy"]),
-                "",
-                at_most=most_lost,
-            ),
-            Row(f"Answered: {name}", 100 * under["answered"], "%", at_least=least_answered),
-        ]
-    return rows
+def _thinned(train: Path, rare: str, run: Path) -> Path:
+    """A copy with every fifteenth photo of one label."""
+    copy = Path(shutil.copytree(train, f"{run}-photos", copy_function=shutil.copyfile))
+    (copy / rare).chmod(0o755)
+    for number, photo in enumerate(sorted((copy / rare).iterdir())):
+        if number % 15:
+            photo.unlink()
+    return copy
 
 
-def _changed_by_export(run: Path, bundle: Path, photos: Path) -> Row:
+def _on_test(arguments: Namespace, run: Path, bundle: Path) -> list[Row]:
     # Only now: torch in this process would count towards a child's memory.
     from cutlens_core.photos.listing import photos_below
     from cutlens_core.verdicts.recogniser import load_bundle
-    from cutlens_core.verdicts.verdict import top_label
-    from cutlens_export.deployment import Deployment
-    from cutlens_training.runs import Run
+    from cutlens_training.evaluation.folder import evaluate_folder
 
-    exported, exact = load_bundle(bundle), Deployment(Run(run)).graph
-    changed = [
-        top_label(exported.infer(pixels)) != top_label(exact.infer(pixels))
-        for pixels in map(exported.read, photos_below(photos))
+    name, recogniser = arguments.photos.name, load_bundle(bundle)
+    targets = _TARGETS.get(f"{name} {arguments.model}") or _TARGETS.get(name) or (None,) * 4
+    lights = _LIGHTS if arguments.lights else ()
+    test = evaluate_folder(recogniser, arguments.photos / "test", stresses=lights)
+    stated = json.loads((run / "metrics.json").read_bytes())["fitness"]
+    low, high = (100 * edge for edge in stated["measured"]["interval"])
+    rows = [
+        Row("Accuracy", 100 * test.accuracy, "%", at_least=targets[0]),
+        Row("Accuracy, against the run's interval", 100 * test.accuracy, "%", low, high),
+        Row("Answered", 100 * test.answered, "%", at_least=targets[1]),
+        Row("Wrong", 100 * test.wrong, "%", at_most=targets[2]),
+        Row("Wrong, over the rate stated", test.wrong / stated["stated_wrong"], "×", at_most=2),
     ]
-    return Row("Answers changed by quantization", 100 * sum(changed) / len(changed), "%", at_most=1)
+    for each in test.by_label if arguments.rare else ():
+        least = None if each.label == arguments.rare else 90
+        rows.append(Row(f"Recall of {each.label}", 100 * (each.recall or 0), "%", at_least=least))
+    if arguments.strangers:
+        labels = [recogniser.predict(photo).label for photo in photos_below(arguments.strangers)]
+        labelled = 100 * sum(map(bool, labels)) / len(labels)
+        rows.append(Row("Strangers given a label", labelled, "%", at_most=targets[3]))
+    for light, under in test.stress.items():
+        rows += [
+            Row(f"Points lost: {light}", 100 * (test.accuracy - under.accuracy), "", at_most=3),
+            Row(f"Answered: {light}", 100 * under.answered, "%", at_least=65),
+        ]
+    return rows

@@ -46,7 +46,8 @@ def measure(arguments: Namespace) -> list[Line]:
 
 def _line(run: Run) -> Line:
     deployment, cells = Deployment(run), []
-    pixels = next(deployment.photos("val"))
+    part = deployment.checked_part
+    pixels = next(deployment.photos(part))
     with tempfile.TemporaryDirectory() as folder:
         bundle = read_bundle(path := export_run(run, "mobile", Path(folder))[0].path)
         answer = partial(load_bundle(path, threads=1).infer, pixels)
@@ -58,10 +59,13 @@ def _line(run: Run) -> Line:
                 infer, save = kind.convert(deployment, precision)
                 save(path := Path(folder, precision + kind.suffix), bundle.manifest)
             agreement = infer and compare(
-                deployment.reference, deployment.answers("val", infer), deployment.truth("val")
+                deployment.contract.thresholds,
+                deployment.reference,
+                deployment.answers(part, infer),
+                deployment.truth(part),
             )
             cells.append(_cell(size_on_disk(path), agreement, infer and partial(infer, pixels)))
-    photos = f"{len(run.kept('val'))}, {run.settings.task.name}"
+    photos = f"{len(run.kept(part))}, {run.settings.task.name}"
     first = f"{bundle.manifest.precision}: {first}"
     return Line((f"`{run.settings.model}`", photos, first, *cells))
 
@@ -74,7 +78,7 @@ def _cell(size: int, agreement: Agreement | None, answer: Callable[[], object] |
         started = time.perf_counter()
         answer()
         seconds.append(time.perf_counter() - started)
-    changed = f"{agreement.answers_changed} changed"
+    changed = f"{agreement.verdicts_changed} changed"
     return (
         f"{size / 1e6:.1f} MB, {f'**{changed}**' if objection(agreement) else changed}, "
         f"{1000 * statistics.median(seconds[_WARM_UP_RUNS:]):.0f} ms"

@@ -16,6 +16,7 @@ _ROUNDS, _CALLS_A_ROUND = 10, 5
 _STAGES = {"model": "model", "whole": "JPEG to verdict"}
 _STUDY, _YOLO = "the study's route", "YOLO26n-cls"
 _TARGETS = {
+    ("market", _STUDY, "model"): 1,
     ("arcface-resnet18", _STUDY, "whole"): 3,
     ("phone", _STUDY, "model"): 9,
     ("phone", _STUDY, "whole"): 6,

@@ -69,7 +69,7 @@ def _line(study: Study, model: str, photos: Path, out: Path) -> Line:
     run, cost = train_once(study, model, photos, out)
     bundle = run.with_suffix(".cutlens")
     if not bundle.exists():
-        run_cutlens("export", "mobile", "--run", run, "--out", bundle)
+        run_cutlens("export", "mobile", "--run", run, "--out", bundle, "--allow-unfit")
     scores = run.with_suffix(".test.json")
     if not scores.exists():
         folder = photos / study.stand_in / "test"

@@ -71,14 +71,18 @@ class Measured(Record):
     interval: tuple[float, float]
     answered: float
     answered_accuracy: float | None
+    wrong: float | None = None  # The share of all photos that get a wrong label.
     calibration: Calibration
 
 
 class Agreement(Record):
-    """The exported file against the float model, on the validation photos."""
+    """The exported file against the float model, on the photos that the run kept for this."""
 
     photos: int
-    answers_changed: int
+    answers_changed: int  # Of top labels, whatever the verdict.
+    verdicts_changed: int | None = None
+    confidence_shift: float | None = None
+    wrong_labels_added: int | None = None
     float_accuracy: float
     accuracy: float
 

@@ -54,6 +54,7 @@ class Photo:
     icc_profile: bytes | None = None
     taken_at: datetime | None = None
     reduction: float = 1  # How many of the file's pixels one of these spans.
+    camera: str | None = None
 
     @property
     def size(self) -> tuple[int, int]:
@@ -129,23 +130,25 @@ def _decode(path: Path | str, opened: Image.Image, min_side: int, *, is_jpeg: bo
     if is_jpeg:
         opened.draft("RGB", (min_side, min_side))
     opened.load()
-    orientation, taken_at = _read_exif(opened)
+    orientation, taken_at, camera = _read_exif(opened)
     image = _to_opaque_8_bit(opened)
     image = image.reduce(1 if is_jpeg else reduction_for(image.size, min_side))
     if orientation in _TO_UPRIGHT:
         image = image.transpose(_TO_UPRIGHT[orientation])
-    return Photo(image, opened.info.get("icc_profile"), taken_at, longest / max(image.size))
+    profile = opened.info.get("icc_profile")
+    return Photo(image, profile, taken_at, longest / max(image.size), camera)
 
 
-def _read_exif(image: Image.Image) -> tuple[int, datetime | None]:
-    orientation, taken_at = 1, None
+def _read_exif(image: Image.Image) -> tuple[int, datetime | None, str | None]:
+    orientation, taken_at, camera = 1, None, None
     # Cameras and editors write broken EXIF beside perfectly good pixels.
     with suppress(Exception):
         exif = image.getexif()
         orientation = int(exif.get(ExifTags.Base.Orientation, 1))
+        camera = exif.get(ExifTags.Base.Model, "").strip("\0 ")[:80] or None
         stamp = exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal]
         taken_at = datetime.strptime(stamp[:19], "%Y:%m:%d %H:%M:%S")
-    return orientation, taken_at
+    return orientation, taken_at, camera if isinstance(camera, str) else None
 
 
 def _to_opaque_8_bit(image: Image.Image) -> Image.Image:

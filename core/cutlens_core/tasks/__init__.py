@@ -14,7 +14,7 @@ from cutlens_core.photos.preprocessing import Fit
 from cutlens_core.records import Record, validate_record
 from cutlens_core.text import read_user_text
 
-DEFAULT_MODEL = "phone"
+DEFAULT_MODEL = "market"
 MAX_LABELS = 500
 _MAX_TASK_FILE_BYTES = 1_000_000
 _SOUND_NAMES = frozenset({"sound", "normal", "good", "完善粒", "正常"})

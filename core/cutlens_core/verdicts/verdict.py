@@ -1,5 +1,6 @@
 """From a graph's outputs to a verdict. The app follows the same rule."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,7 +26,7 @@ def top_label(outputs: Outputs) -> int:
 
 def decide(contract: Contract, outputs: Outputs) -> Verdict:
     """The first threshold that fails gives the outcome."""
-    failed = next((t for t in contract.thresholds if not passes(t, outputs)), None)
+    failed = first_failed(contract.thresholds, outputs)
     names = [label.name for label in contract.labels]
     probabilities = np.nan_to_num(outputs[PROBABILITIES])
     return Verdict(
@@ -35,6 +36,10 @@ def decide(contract: Contract, outputs: Outputs) -> Verdict:
         confidence=float(probabilities.max()),
         probabilities=dict(zip(names, probabilities.tolist(), strict=True)),
     )
+
+
+def first_failed(thresholds: Iterable[Threshold], outputs: Outputs) -> Threshold | None:
+    return next((threshold for threshold in thresholds if not passes(threshold, outputs)), None)
 
 
 def passes(threshold: Threshold, outputs: Outputs) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from cutlens_core.errors import CheckFailedError
 from cutlens_core.photos.preprocessing import Pixels
 from cutlens_export.conversion import METADATA_KEY, Converted, Format, Opened
 from cutlens_export.deployment import Deployment
-from cutlens_export.graph import OUTPUT_NAMES, DeployedGraph
+from cutlens_export.graph import DeployedGraph
 
 _INPUT, _LABEL = "image", "classLabel"
 _CAN_RUN = sys.platform == "darwin"
@@ -37,13 +38,14 @@ class _OnImages(nn.Module):
 
 def _convert(deployment: Deployment, precision: str) -> Converted:
     labels, size = deployment.run.settings.task.label_names, deployment.graph.input_size
+    names = deployment.graph.output_names
     example = torch.zeros(1, 3, size, size)
     exported = torch.export.export(_OnImages(deployment.graph).eval(), (example,))
     program = coremltools.convert(
         exported.run_decompositions({}),
         convert_to="milinternal",
         inputs=[coremltools.ImageType(_INPUT, example.shape, scale=1 / 255)],
-        outputs=[coremltools.TensorType(name, dtype=np.float32) for name in OUTPUT_NAMES],
+        outputs=[coremltools.TensorType(name, dtype=np.float32) for name in names],
         minimum_deployment_target=coremltools.target.iOS16,
         pass_pipeline=coremltools.PassPipeline.EMPTY,
         compute_precision=coremltools.precision.FLOAT32,
@@ -60,33 +62,37 @@ def _convert(deployment: Deployment, precision: str) -> Converted:
         compute_precision=coremltools.transform.FP16ComputePrecision(_takes_float16),
     )
     if precision == "int8":
-        model = _with_int8_weights(model)
-    _check_structure(model.get_spec(), labels, size)
+        model = _with_int8_weights(
+            model, "linear" if deployment.graph.model.quantizes_dynamically else "conv"
+        )
+    _check_structure(model.get_spec(), labels, size, names)
     return Converted(_inference(model), partial(_save, model))
 
 
 def _takes_float16(operation: Any) -> bool:
     """The network's bulk. The scores are ratios of small means, which float16 would coarsen."""
+    if operation.op_type == "linear" and operation.x.rank == 3:  # A transformer's.
+        return True
     if operation.op_type in _LEAST_HALVED_WEIGHTS:
         return math.prod(operation.weight.shape) >= _LEAST_HALVED_WEIGHTS[operation.op_type]
     is_map = operation.outputs and len(shape := operation.outputs[0].shape) == 4 and shape[1] > 3
     return bool(is_map) and operation.op_type in _BULK
 
 
-def _with_int8_weights(model: Any) -> Any:
+def _with_int8_weights(model: Any, operation: str) -> Any:
     per_channel = compression.OpLinearQuantizerConfig(mode="linear_symmetric")
-    config = compression.OptimizationConfig(op_type_configs={"conv": per_channel})
+    config = compression.OptimizationConfig(op_type_configs={operation: per_channel})
     return compression.linear_quantize_weights(model, config)
 
 
-def _check_structure(spec: Any, labels: list[str], size: int) -> None:
+def _check_structure(spec: Any, labels: list[str], size: int, names: Sequence[str]) -> None:
     description = spec.description
     [image] = (each.type.imageType for each in description.input)
     checks = {
         "an RGB image input": (image.width, image.height, image.colorSpace)
         == (size, size, image.RGB),
         "its class labels": _labels_of(spec) == labels,
-        "its scores": {each.name for each in description.output} >= set(OUTPUT_NAMES[1:]),
+        "its scores": {each.name for each in description.output} >= set(names[1:]),
     }
     if missing := [name for name, present in checks.items() if not present]:
         raise CheckFailedError(f"lacks {', '.join(missing)}")
@@ -118,8 +124,9 @@ def _inference(model: Any) -> Infer | None:
 
     def infer(pixels: Pixels) -> Outputs:
         found = model.predict({_INPUT: Image.fromarray(pixels)})
-        found[PROBABILITIES] = [found[f"{_LABEL}_probs"][label] for label in labels]
-        return {name: np.asarray(found[name], np.float32).ravel() for name in OUTPUT_NAMES}
+        by_label, _ = found.pop(f"{_LABEL}_probs"), found.pop(_LABEL)
+        found[PROBABILITIES] = [by_label[label] for label in labels]
+        return {name: np.asarray(values, np.float32).ravel() for name, values in found.items()}
 
     return infer if _CAN_RUN else None
 

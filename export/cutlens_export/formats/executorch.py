@@ -6,9 +6,8 @@ from executorch.runtime import Runtime
 
 from cutlens_core.bundle.engine import ExecuTorchEngine
 from cutlens_core.bundle.manifest import Metadata
-from cutlens_export.conversion import METADATA_KEY, Converted, Format, Opened
+from cutlens_export.conversion import METADATA_KEY, Converted, Format, Opened, output_names
 from cutlens_export.deployment import Deployment
-from cutlens_export.graph import OUTPUT_NAMES
 from cutlens_export.lowering import build_program
 from cutlens_export.quantization.plan import TRIED_IN_ORDER
 
@@ -26,14 +25,14 @@ def _convert(deployment: Deployment, precision: str) -> Converted:
         text = metadata.model_dump_json().encode().ljust(room)[:room]
         path.write_bytes(program.replace(blank.encode(), text, 1))
 
-    return Converted(ExecuTorchEngine(program, OUTPUT_NAMES).infer, save)
+    return Converted(ExecuTorchEngine(program, deployment.graph.output_names).infer, save)
 
 
 def _open(path: Path) -> Opened:
     data = path.read_bytes()
     program = Runtime.get().load_program(data)
     [metadata] = program.load_method(METADATA_KEY).execute([])
-    return Opened(metadata, ExecuTorchEngine(data, OUTPUT_NAMES).infer)
+    return Opened(metadata, ExecuTorchEngine(data, output_names(metadata)).infer)
 
 
 FORMATS = (Format(suffix=".pte", precisions=TRIED_IN_ORDER, convert=_convert, open=_open),)

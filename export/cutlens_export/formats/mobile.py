@@ -10,14 +10,13 @@ from cutlens_core.bundle.probe import make_probe, probe_pixels
 from cutlens_core.verdicts.recogniser import load_bundle
 from cutlens_export.conversion import Converted, Format, Opened
 from cutlens_export.deployment import Deployment
-from cutlens_export.graph import OUTPUT_NAMES
 from cutlens_export.lowering import build_program
 from cutlens_export.quantization.plan import TRIED_IN_ORDER
 
 
 def _convert(deployment: Deployment, precision: str) -> Converted:
     program = build_program(deployment, precision)
-    infer = ExecuTorchEngine(program, OUTPUT_NAMES).infer
+    infer = ExecuTorchEngine(program, deployment.graph.output_names).infer
     return Converted(infer, partial(_save, program, infer))
 
 

@@ -18,7 +18,6 @@ from cutlens_core.errors import CheckFailedError
 from cutlens_core.photos.preprocessing import Pixels
 from cutlens_export.conversion import METADATA_KEY, Converted, Format, Opened
 from cutlens_export.deployment import Deployment
-from cutlens_export.graph import OUTPUT_NAMES
 from cutlens_export.quantization.plan import TRIED_IN_ORDER, float_layers
 
 _INPUT, _OPSET = "pixels", 18
@@ -29,7 +28,7 @@ def _convert(deployment: Deployment, precision: str) -> Converted:
         deployment.graph,
         (deployment.graph.example_input(),),
         input_names=[_INPUT],
-        output_names=OUTPUT_NAMES,
+        output_names=deployment.graph.output_names,
         opset_version=_OPSET,
         verbose=False,
     )
@@ -40,7 +39,13 @@ def _convert(deployment: Deployment, precision: str) -> Converted:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
     if precision != "fp32":
-        model = _quantize(model, deployment, precision)
+        with tempfile.TemporaryDirectory() as folder:
+            target = Path(folder, "int8.onnx")
+            if deployment.graph.model.quantizes_dynamically:
+                _quantize_dynamically(model, target)
+            else:
+                _quantize(model, target, deployment, precision)
+            model = onnx.load(target)
     return Converted(_open(model.SerializeToString()).infer, partial(_save, model))
 
 
@@ -52,28 +57,38 @@ class _Calibration(quantization.CalibrationDataReader):  # type: ignore[misc]
         return next(self._feeds, None)
 
 
-def _quantize(model: onnx.ModelProto, deployment: Deployment, precision: str) -> onnx.ModelProto:
+def _quantize_dynamically(model: onnx.ModelProto, target: Path) -> None:
+    """The backbone's linear layers. The head's are Gemm nodes, and stay in float."""
+    weights = {tensor.name for tensor in model.graph.initializer}
+    nodes = [n.name for n in model.graph.node if n.op_type == "MatMul" and n.input[1] in weights]
+    quantization.quantize_dynamic(
+        model,
+        target,
+        ["MatMul"],
+        per_channel=True,
+        weight_type=quantization.QuantType.QUInt8,
+        nodes_to_quantize=nodes,
+    )
+
+
+def _quantize(model: onnx.ModelProto, target: Path, deployment: Deployment, precision: str) -> None:
     in_float = float_layers(deployment.layers, precision)
     weights = {each.weight_name for each in deployment.layers if each.name not in in_float} - {None}
     nodes = [n.name for n in model.graph.node if n.op_type == "Conv" and n.input[1] in weights]
     if len(nodes) < len(weights):
         raise CheckFailedError("leaves some convolutions unquantized")
-    with tempfile.TemporaryDirectory() as folder:
-        source, target = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
-        onnx.save(model, source)
-        quantization.quantize_static(
-            source,
-            target,
-            _Calibration(deployment),
-            op_types_to_quantize=["Conv"],
-            nodes_to_quantize=nodes,
-            per_channel=True,
-            # Signed weights saturate on x86 processors without VNNI.
-            activation_type=quantization.QuantType.QUInt8,
-            weight_type=quantization.QuantType.QUInt8,
-            extra_options={"WeightSymmetric": True},
-        )
-        return onnx.load(target)
+    quantization.quantize_static(
+        model,
+        target,
+        _Calibration(deployment),
+        op_types_to_quantize=["Conv"],
+        nodes_to_quantize=nodes,
+        per_channel=True,
+        # Signed weights saturate on x86 processors without VNNI.
+        activation_type=quantization.QuantType.QUInt8,
+        weight_type=quantization.QuantType.QUInt8,
+        extra_options={"WeightSymmetric": True},
+    )
 
 
 def _save(model: onnx.ModelProto, path: Path, metadata: Metadata) -> None:
@@ -87,9 +102,11 @@ def _open(model: Path | bytes) -> Opened:
     options.intra_op_num_threads = torch.get_num_threads()
     session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
+    names = [output.name for output in session.get_outputs()]
+
     def infer(pixels: Pixels) -> Outputs:
-        values = session.run(OUTPUT_NAMES, {_INPUT: pixels[None]})
-        return {name: each.ravel() for name, each in zip(OUTPUT_NAMES, values, strict=True)}
+        values = session.run(names, {_INPUT: pixels[None]})
+        return {name: each.ravel() for name, each in zip(names, values, strict=True)}
 
     return Opened(session.get_modelmeta().custom_metadata_map.get(METADATA_KEY), infer)
 

@@ -11,7 +11,7 @@ import torch
 from torch.jit.mobile import _load_for_lite_interpreter
 
 from cutlens_core.bundle.manifest import Metadata
-from cutlens_export.conversion import METADATA_KEY, Converted, Format, Opened
+from cutlens_export.conversion import METADATA_KEY, Converted, Format, Opened, output_names
 from cutlens_export.deployment import Deployment
 from cutlens_export.graph import infer_with
 
@@ -35,7 +35,7 @@ def _convert(writer: str, load: _Load, deployment: Deployment, _: str) -> Conver
                 if not member.filename.endswith(".debug_pkl"):
                     target.writestr(member.filename, source.read(member), member.compress_type)
 
-    return Converted(partial(infer_with, load(io.BytesIO(write()))), save)
+    return Converted(partial(infer_with, load(io.BytesIO(write())), graph.output_names), save)
 
 
 def _open(load: _Load, path: Path) -> Opened:
@@ -43,7 +43,8 @@ def _open(load: _Load, path: Path) -> Opened:
         module = load(file)
     with zipfile.ZipFile(path) as archive:
         name = next(name for name in archive.namelist() if name.endswith(f"/extra/{_EXTRA_FILE}"))
-        return Opened(archive.read(name).decode(), partial(infer_with, module))
+        metadata = archive.read(name).decode()
+    return Opened(metadata, partial(infer_with, module, output_names(metadata)))
 
 
 FORMATS = tuple(

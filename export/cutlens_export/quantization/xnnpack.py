@@ -65,3 +65,15 @@ def quantize(
         if quantizer.wants(node) and "dequantize" not in str(node.all_input_nodes[1].target):
             raise CheckFailedError(f"leaves {node.name} unquantized")
     return quantized
+
+
+@torch.no_grad()
+def quantize_dynamically(graph: DeployedGraph) -> GraphModule:
+    """The backbone's linear layers. XNNPACK finds each token's range as it runs."""
+    config = get_symmetric_quantization_config(is_per_channel=True, is_dynamic=True)
+    quantizer = XNNPACKQuantizer().set_operator_type(torch.ops.aten.linear.default, config)
+    quantizer.set_filter_function(lambda node: node.op == "get_attr" or is_in_backbone(node))
+    example = graph.example_input()
+    observed = prepare_pt2e(torch.export.export(graph, (example,)).module(), quantizer)
+    observed(example)
+    return convert_pt2e(observed)

@@ -7,9 +7,10 @@ from pydantic import Field
 from scipy.cluster.hierarchy import DisjointSet
 
 from cutlens_core.records import Record
-from cutlens_training.dataset.grouping import group_shots
+from cutlens_core.text import printable
+from cutlens_training.dataset.duplicates import Pair, find_duplicates
+from cutlens_training.dataset.grouping import Describe, group_shots
 from cutlens_training.dataset.layout import PARTS, Layout
-from cutlens_training.dataset.likeness import Pair, find_likeness
 from cutlens_training.dataset.split import Example
 from cutlens_training.dataset.survey import PhotoSink, Shot, survey
 
@@ -32,21 +33,25 @@ class Audit(Record):
     labels_with_cut_series: list[str] = Field(
         validation_alias="labels_with_cut_runs", serialization_alias="labels_with_cut_runs"
     )
+    labels_clustered: list[str] = Field(default_factory=list)
+    others: list[Example] = Field(default_factory=list)  # The photos in `_other`.
 
     @property
     def has_faults(self) -> bool:
         return bool(self.unreadable or self.under_two_labels or self.leaks)
 
 
-def audit_photos(layout: Layout, sink: PhotoSink | None = None) -> Audit:
+def audit_photos(
+    layout: Layout, sink: PhotoSink | None = None, describe: Describe | None = None
+) -> Audit:
     found = survey(layout.entries, sink)
     shots, labels = found.shots, layout.task.label_names
-    likeness = find_likeness(shots)
-    grouping = group_shots(shots, likeness)
+    alike = find_duplicates(shots)
+    grouping = group_shots(shots, alike, describe)
 
     duplicates: list[list[int]] = []
     conflicts: list[list[int]] = []
-    for copies in _connected(likeness.copies):
+    for copies in _connected(alike.copies):
         agreed = len({shots[index].entry.label for index in copies}) == 1
         (duplicates if agreed else conflicts).append(copies)
     leaks = _leaks(shots, grouping.certain)
@@ -57,7 +62,14 @@ def audit_photos(layout: Layout, sink: PhotoSink | None = None) -> Audit:
         entry, leading = shot.entry, shots[leader].entry
         group = leading.stated_group or f"auto:{leading.name}"
         example = Example(
-            name=entry.name, label=entry.label, group=group, part=entry.part, slot=slot
+            name=entry.name,
+            label=entry.label,
+            group=group,
+            part=entry.part,
+            slot=slot,
+            sha256=shot.digest.hex(),
+            camera=shot.camera and printable(shot.camera),
+            day=shot.taken_at and shot.taken_at.date(),
         )
         if slot in unusable or shot.digest in seen:
             left_out.append(example)
@@ -71,14 +83,16 @@ def audit_photos(layout: Layout, sink: PhotoSink | None = None) -> Audit:
     return Audit(
         labels=labels,
         group_sources=_group_sources(layout),
-        examples=examples,
+        examples=[example for example in examples if example.label < len(labels)],
+        others=[example for example in examples if example.label == len(labels)],
         left_out=left_out,
         unreadable=found.unreadable,
         duplicates=[names(copies) for copies in duplicates],
         under_two_labels=[names(copies) for copies in conflicts],
         leaks=[Leak(photo=one, same_piece_as=other) for one, other in map(names, leaks.items())],
         other_files=layout.other_files,
-        labels_with_cut_series=[labels[label] for label in grouping.labels_with_cut_series],
+        labels_with_cut_series=[labels[n] for n in grouping.labels_with_cut_series if labels[n:]],
+        labels_clustered=[labels[n] for n in grouping.labels_clustered if labels[n:]],
     )
 
 

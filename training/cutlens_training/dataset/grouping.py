@@ -1,38 +1,49 @@
 """Putting the photos that show one piece into one group."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet
 
-from cutlens_training.dataset.likeness import Likeness
-from cutlens_training.dataset.sequence import Link, neighbour_links
+from cutlens_training.dataset.clustering import cluster, cluster_count
+from cutlens_training.dataset.duplicates import Duplicates
+from cutlens_training.dataset.sequence import Link, names_tell, neighbour_links, source_name
 from cutlens_training.dataset.split import MIN_GROUPS
 from cutlens_training.dataset.survey import Shot
 
 _PIECES_OF_A_CUT_SERIES = 5
+
+# A row of features for each photo.
+Describe = Callable[[list[Path]], NDArray[np.float32]]
 
 
 @dataclass(frozen=True)
 class Grouping:
     # Both give, for each shot, the index of one shot that stands for its set.
     certain: list[int]  # Stated groups, copies, near-duplicates and bursts.
-    groups: list[int]  # The same, joined further by series of shots.
+    groups: list[int]  # The same, joined further by series of shots, or by their look.
     labels_with_cut_series: list[int]
+    labels_clustered: list[int]
 
 
-def group_shots(shots: list[Shot], likeness: Likeness) -> Grouping:
+def group_shots(shots: list[Shot], duplicates: Duplicates, describe: Describe | None) -> Grouping:
     sets = DisjointSet(range(len(shots)))
-    first_of: dict[str, int] = {}
+    first_of: dict[object, int] = {}
     unstated = []
     for index, shot in enumerate(shots):
         if shot.entry.stated_group is None:
             unstated.append(index)
+            if source := source_name(shot):
+                sets.merge(first_of.setdefault((shot.entry.label, source), index), index)
         else:
             sets.merge(first_of.setdefault(shot.entry.stated_group, index), index)
-    for pair in likeness.copies:
+    for pair in duplicates.copies:
         sets.merge(*pair)
-    for pair in likeness.near_duplicates:
+    for pair in duplicates.near_duplicates:
         if any(shots[index].entry.stated_group is None for index in pair):
             sets.merge(*pair)
     series: dict[int, list[Link]] = defaultdict(list)
@@ -47,8 +58,40 @@ def group_shots(shots: list[Shot], likeness: Likeness) -> Grouping:
     members: dict[int, list[int]] = defaultdict(list)
     for index, shot in enumerate(shots):
         members[shot.entry.label].append(index)
+    by_name: dict[int, list[int]] = defaultdict(list)
+    for index in unstated:
+        if not shots[index].taken_at:
+            by_name[shots[index].entry.label].append(index)
+    clustered = []
+    for label, indices in by_name.items():
+        named = [link for link in series[label] if not shots[link.first].taken_at]
+        if not names_tell(shots, indices, named) and _join_alike(sets, shots, indices, describe):
+            series[label] = [link for link in series[label] if shots[link.first].taken_at]
+            clustered.append(label)
     cut = [label for label in series if _join_series(sets, series[label], members[label])]
-    return Grouping(certain, [sets[index] for index in range(len(shots))], cut)
+    return Grouping(certain, [sets[index] for index in range(len(shots))], cut, clustered)
+
+
+def _join_alike(
+    sets: DisjointSet, shots: list[Shot], indices: list[int], describe: Describe | None
+) -> bool:
+    """Clusters one label's sets within each ready-made part, and says whether any were joined."""
+    before = sets.n_subsets
+    for part in dict.fromkeys(shots[index].entry.part for index in indices):
+        own = [index for index in indices if shots[index].entry.part == part]
+        leaders, set_of = np.unique([sets[index] for index in own], return_inverse=True)
+        if len(leaders) <= (count := cluster_count(len(own))):
+            continue
+        if describe:
+            features = describe([shots[index].entry.path for index in own])
+        else:
+            features = np.array([shots[i].thumbnail[2::4, 2::4].ravel() for i in own], np.float32)
+        means = np.zeros((len(leaders), features.shape[1]), np.float32)
+        np.add.at(means, set_of, features / np.bincount(set_of)[set_of, None])
+        first_of: dict[int, int] = {}
+        for leader, found in zip(leaders.tolist(), cluster(means, count), strict=True):
+            sets.merge(first_of.setdefault(found, leader), leader)
+    return bool(sets.n_subsets < before)
 
 
 def _join_series(sets: DisjointSet, links: list[Link], members: list[int]) -> bool:

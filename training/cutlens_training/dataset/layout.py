@@ -19,6 +19,8 @@ from cutlens_core.text import printable
 from cutlens_training.dataset.groups_csv import GROUPS_FILE, read_groups
 
 MAX_PHOTOS = 200_000
+# Beside the labels: things to refuse. Its photos get the index after the last label's.
+OTHER_FOLDER = "_other"
 
 Part = Literal["train", "val", "test"]
 PARTS: tuple[Part, ...] = ("train", "val", "test")
@@ -51,27 +53,30 @@ def task_for(root: Path, name_or_file: str) -> Task:
     if task := declared_task(name_or_file):
         return task
     names = [folder.name for _, folder in _label_folders(root)]
-    if len(set(names)) < 2:
-        raise InputError(f"{root}: has photos of '{names[0]}' only; give one folder for each label")
-    return task_from_folders(name_or_file, names)
+    if len(set(labels := [name for name in names if not _is_other(name)])) < 2:
+        only = (labels or names)[0]
+        raise InputError(f"{root}: has photos of '{only}' only; give one folder for each label")
+    return task_from_folders(name_or_file, labels)
 
 
 def read_layout(root: Path, task: Task) -> Layout:
     entries: list[Entry] = []
     other_files: list[str] = []
+    names = [*task.label_names, OTHER_FOLDER]
     for part, folder in _label_folders(root):
-        label = task.label_index(folder.name, folder)
+        is_other = _is_other(folder.name) and not any(map(_is_other, task.label_names))
+        label = len(task.labels) if is_other else task.label_index(folder.name, folder)
         for path in visible_files(folder):
             name = printable(path.relative_to(root).as_posix())
             if not is_photo_name(path):
                 other_files.append(name)
                 continue
             inside = path.relative_to(folder).parts
-            group = printable(f"{task.labels[label].name}/{inside[0]}") if inside[1:] else None
+            group = printable(f"{names[label]}/{inside[0]}") if inside[1:] else None
             entries.append(Entry(path, name, label, part, group))
             if len(entries) > MAX_PHOTOS:
                 raise InputError(f"{root}: holds more than the limit of {MAX_PHOTOS:,} photos")
-    stated = _groups_from_files(root, [entry.path for entry in entries])
+    stated = _groups_from_files(root, [e.path for e in entries if e.label < len(task.labels)])
     entries = [
         dataclasses.replace(entry, stated_group=stated.get(entry.path, entry.stated_group))
         for entry in entries
@@ -90,6 +95,10 @@ def part_folders(root: Path) -> list[tuple[Part, Path]]:
             f"({some_of(strays)}); keep one kind"
         )
     return parts
+
+
+def _is_other(name: str) -> bool:
+    return name.strip().lower() == OTHER_FOLDER
 
 
 def _is_part(folder: Path) -> bool:

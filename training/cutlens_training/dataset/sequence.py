@@ -18,7 +18,14 @@ SERIES_SECONDS = 120
 SERIES_NUMBER_GAP = 20
 
 # Phones name photos by time, and the name outlives EXIF in a chat app.
-_TIME_IN_NAME = re.compile(r"(?<!\d)20\d\d[-_]?\d\d[-_]?\d\d[-_ T]?\d\d[-_.]?\d\d[-_.]?\d\d")
+_TIME_IN_NAME = re.compile(
+    r"(?<!\d)20\d\d[-_]?\d\d[-_]?\d\d(?:[-_ T]| at )?\d\d[-_.]?\d\d[-_.]?\d\d"
+)
+# WeChat names them by the millisecond at which they were saved or shot.
+_EPOCH_IN_NAME = re.compile(r"(?:mmexport|wx_camera_)(\d{10})\d{3}(?!\d)")
+# Roboflow gives each changed copy its source's name, and a hash.
+_ROBOFLOW_COPY = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]{20,32}")
+_LINKS_TO_JUDGE = 15
 
 
 @dataclass(frozen=True, order=True)
@@ -52,6 +59,28 @@ def neighbour_links(shots: list[Shot], indices: list[int]) -> Iterator[Link]:
             yield Link(step + _change(shots[first], shots[second]), first, second)
 
 
+def source_name(shot: Shot) -> str | None:
+    found = _ROBOFLOW_COPY.fullmatch(shot.entry.path.stem)
+    return found[1] if found else None
+
+
+def names_tell(shots: list[Shot], members: list[int], links: list[Link]) -> bool:
+    """Whether names put most photos in an order in which neighbours look alike.
+
+    Data sets are often numbered after shuffling, and chat apps number photos as they arrive.
+    """
+    if len(links) < len(members) / 2 - 1:
+        return False
+    if len(links) < _LINKS_TO_JUDGE:
+        return True
+    shuffled = np.random.default_rng(0).permutation(members)
+    near, any_two = (
+        np.mean([_change(shots[first], shots[second]) for first, second in pairs])
+        for pairs in ([(link.first, link.second) for link in links], pairwise(shuffled))
+    )
+    return bool(near < 0.85 * any_two)
+
+
 def _change(one: Shot, other: Shot) -> float:
     return float(np.abs(one.thumbnail.astype(np.int16) - other.thumbnail).mean())
 
@@ -60,6 +89,8 @@ def _capture_time(shot: Shot) -> datetime | None:
     if shot.taken_at is None and (found := _TIME_IN_NAME.search(shot.entry.path.stem)):
         with suppress(ValueError):
             return datetime.strptime(re.sub(r"\D", "", found[0]), "%Y%m%d%H%M%S")
+    if shot.taken_at is None and (found := _EPOCH_IN_NAME.search(shot.entry.path.stem)):
+        return datetime.fromtimestamp(int(found[1]))
     return shot.taken_at
 
 

@@ -1,6 +1,8 @@
 """Dividing photos into train, validation and test without dividing any group."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import date
+from itertools import chain, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +15,10 @@ MIN_GROUPS = 3
 # With fewer, a test part would cost more accuracy than its own figure is worth.
 GROUPS_FOR_A_TEST_PART = 20
 _SHARES: dict[Part, float] = {"test": 0.15, "val": 0.2}
-_ATTEMPTS = 8
+# Random cuts are tried until about this many groups have been dealt.
+_GROUPS_DEALT, _ATTEMPTS = 20_000, (8, 300)
+# Two points off the photos' mean difficulty is as bad as a fifth off a label's size.
+_TYPICAL = 100
 
 Counts = NDArray[np.int64]
 
@@ -28,10 +33,21 @@ class Example(Record):
     group: str
     part: Part | None
     slot: int  # Its place in the run's pixel store.
+    sha256: str | None = None
+    camera: str | None = None
+    day: date | None = None
 
 
-def split_examples(examples: Sequence[Example], label_names: list[str], seed: int) -> list[Example]:
-    """Gives every example a part. Ready-made parts stay; a missing `val` is cut from `train`."""
+def split_examples(
+    examples: Sequence[Example],
+    label_names: list[str],
+    seed: int,
+    difficulty: Mapping[int, Sequence[float]] | None = None,
+) -> list[Example]:
+    """Gives every example a part. Ready-made parts stay; a missing `val` is cut from `train`.
+
+    `difficulty` has some scores for each slot. The cut's means are brought near those of all.
+    """
     given = {example.part for example in examples}
     _require_groups(examples, label_names)
     if "val" in given:
@@ -41,14 +57,22 @@ def split_examples(examples: Sequence[Example], label_names: list[str], seed: in
     counts = np.zeros((len(rows), len(label_names)), np.int64)
     np.add.at(counts, ([rows[s.group] for s in free], [s.label for s in free]), 1)
 
+    scores = np.array([difficulty[s.slot] if difficulty else [0] for s in free], float)
+    excess = np.zeros((len(rows), scores.shape[1]))
+    np.add.at(excess, [rows[s.group] for s in free], scores - scores.mean(0))
+    attempt_count = int(np.clip(_GROUPS_DEALT // len(rows), *_ATTEMPTS))
+
     plenty = given == {None} and (counts > 0).sum(0).min() >= GROUPS_FOR_A_TEST_PART
     wanted: tuple[Part, ...] = ("test", "val") if plenty else ("val",)
     parts: list[Part] = ["train"] * len(rows)
     totals, random = counts.sum(0), np.random.default_rng(seed)
     for part in wanted:
         target = totals * _SHARES[part]
-        attempts = [_hold_out(counts, target, random) for _ in range(_ATTEMPTS)]
-        held = min(attempts, key=lambda rows_held: _badness(counts[rows_held], target))
+        attempts = [
+            _hold_out(counts, target, random)
+            for _ in range(attempt_count if difficulty else _ATTEMPTS[0])
+        ]
+        held = min(attempts, key=lambda cut: _badness(counts[cut], excess[cut], target))
         if (lacking := np.flatnonzero(counts[held].sum(0) == 0)).size:
             raise UnusablePhotosError(
                 f"No group of {label_names[lacking[0]]} can be held out without taking all of "
@@ -63,6 +87,18 @@ def split_examples(examples: Sequence[Example], label_names: list[str], seed: in
         else example.model_copy(update={"part": parts[rows[example.group]]})
         for example in examples
     ]
+
+
+def in_part(examples: Sequence[Example], *parts: Part) -> list[Example]:
+    return [example for example in examples if example.part in parts]
+
+
+def fair_few(examples: Sequence[Example], most: int | None = None) -> list[Example]:
+    """At random, from each label in turn, so that any first few stand for all."""
+    by_label: dict[int, list[Example]] = {}
+    for index in np.random.default_rng(0).permutation(len(examples)):
+        by_label.setdefault(examples[index].label, []).append(examples[index])
+    return list(filter(None, chain.from_iterable(zip_longest(*by_label.values()))))[:most]
 
 
 def _hold_out(
@@ -84,9 +120,12 @@ def _miss(taken: NDArray[np.float64], target: NDArray[np.float64]) -> float:
     return float((((taken - target) / target) ** 2).sum())
 
 
-def _badness(held: Counts, target: NDArray[np.float64]) -> tuple[int, float]:
+def _badness(
+    held: Counts, excess: NDArray[np.float64], target: NDArray[np.float64]
+) -> tuple[int, float]:
     taken = held.sum(0)
-    return int((taken == 0).sum()), _miss(taken, target)
+    atypical = ((excess.sum(0) / max(taken.sum(), 1)) ** 2).sum()
+    return int((taken == 0).sum()), _miss(taken, target) + _TYPICAL * atypical
 
 
 def _require_groups(examples: Sequence[Example], label_names: list[str]) -> None:

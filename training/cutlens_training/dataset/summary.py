@@ -8,7 +8,7 @@ from rich.console import Console
 from cutlens_core.progress import print_table
 from cutlens_core.text import printable
 from cutlens_training.dataset.audit import Audit
-from cutlens_training.dataset.layout import PARTS, Part
+from cutlens_training.dataset.layout import OTHER_FOLDER, PARTS, Part
 from cutlens_training.dataset.split import Example
 
 _CASES_SHOWN = 50
@@ -43,6 +43,8 @@ def findings(audit: Audit) -> dict[str, list[str]]:
         "Not photos, passed over": audit.other_files,
         "Shot without a clear pause, so groups were cut where the picture changes most; "
         "sub-folders or groups.csv would be surer": audit.labels_with_cut_series,
+        "Names and times don't tell which photos show one piece, so photos that look alike were "
+        "grouped; sub-folders or groups.csv would be surer": audit.labels_clustered,
     }
     return {kind: cases for kind, cases in kinds.items() if cases}
 
@@ -50,6 +52,8 @@ def findings(audit: Audit) -> dict[str, list[str]]:
 def print_audit(audit: Audit, console: Console) -> None:
     print_table(console, count_table(audit.labels, audit.examples))
     console.print(f"Groups: {' and '.join(audit.group_sources)}")
+    if audit.others:
+        console.print(f"Things to refuse: {len(audit.others)} photos in {OTHER_FOLDER}")
     for kind, cases in findings(audit).items():
         console.print(f"{kind} ({len(cases)}):")
         for case in cases[:_CASES_SHOWN]:

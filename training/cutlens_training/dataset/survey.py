@@ -28,6 +28,7 @@ class Shot:
     entry: Entry
     digest: bytes
     taken_at: datetime | None
+    camera: str | None
     thumbnail: Pixels
 
 
@@ -67,4 +68,4 @@ def _read(entry: Entry) -> tuple[Shot, Photo]:
     with entry.path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").digest()
     thumbnail = np.array(photo.to_srgb((THUMBNAIL_SIDE, THUMBNAIL_SIDE)))
-    return Shot(entry, digest, photo.taken_at, thumbnail), photo
+    return Shot(entry, digest, photo.taken_at, photo.camera, thumbnail), photo

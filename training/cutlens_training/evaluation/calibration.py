@@ -6,8 +6,9 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
 from cutlens_core.bundle.manifest import Calibration, Coverage
+from cutlens_training.evaluation.metrics import label_weights
 
-_TEMPERATURE_RANGE = (0.4, 5)
+_TEMPERATURE_RANGE = (0.1, 10)
 _BINS = 10
 _SHARES_ANSWERED = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5)
 
@@ -20,7 +21,7 @@ def choose_temperature(logits: NDArray[np.float32], truth: NDArray[np.int64]) ->
     )
 
     def loss(temperature: float) -> float:
-        return -(targets * log_softmax(logits / temperature, axis=1)).sum()
+        return -label_weights(truth) @ (targets * log_softmax(logits / temperature, axis=1)).sum(1)
 
     return float(minimize_scalar(loss, bounds=_TEMPERATURE_RANGE).x)
 

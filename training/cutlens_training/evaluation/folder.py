@@ -1,61 +1,34 @@
-"""Measuring verdicts against true labels."""
+"""`evaluate`: a model's verdicts on a folder of labelled photos."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
-
-from cutlens_core.bundle.manifest import PROBABILITIES, Calibration, Contract, Outputs
+from cutlens_core.bundle.manifest import Contract, Outputs
 from cutlens_core.errors import InputError, some_of
 from cutlens_core.photos.decode import Photo
 from cutlens_core.progress import note
 from cutlens_core.verdicts.recogniser import Recogniser
-from cutlens_core.verdicts.verdict import decide
 from cutlens_training.dataset.audit import audit_photos
 from cutlens_training.dataset.layout import PARTS, Layout, part_folders, read_layout
-from cutlens_training.dataset.split import Example
-from cutlens_training.evaluation.calibration import measure_calibration
-from cutlens_training.evaluation.metrics import Scores, ratio, score
+from cutlens_training.dataset.split import Example, in_part
 from cutlens_training.evaluation.stress import STRESSES
-
-
-class Evaluation(Scores):
-    answered: float
-    answered_accuracy: float | None
-    outcomes: dict[str, int]
-    calibration: Calibration
+from cutlens_training.evaluation.verdicts import Evaluation, evaluate_outputs, outcomes_of
+from cutlens_training.runs import Run
 
 
 class FolderEvaluation(Evaluation):
     unreadable: dict[str, str]
     stress: dict[str, Evaluation]
-
-
-def evaluate_outputs(
-    contract: Contract, outputs: Sequence[Outputs], examples: Sequence[Example]
-) -> Evaluation:
-    names = [label.name for label in contract.labels]
-    truth = np.array([example.label for example in examples])
-    probabilities = np.stack([each[PROBABILITIES] for each in outputs])
-    outcomes = [decide(contract, each).outcome for each in outputs]
-    right_when_answered = (probabilities.argmax(1) == truth)[np.equal(outcomes, "recognised")]
-    return Evaluation(
-        **dict(
-            score(truth, probabilities.argmax(1), [example.group for example in examples], names)
-        ),
-        answered=len(right_when_answered) / len(examples),
-        answered_accuracy=ratio(right_when_answered.sum(), len(right_when_answered)),
-        outcomes=dict(Counter(outcomes).most_common()),
-        calibration=measure_calibration(probabilities, truth),
-    )
+    trained_on: int | None  # Of the photos. None for a bundle, which can't tell.
+    others: int  # The photos in `_other`, which the figures above leave out.
+    others_labelled: int
 
 
 def evaluate_folder(
-    recogniser: Recogniser, photos: Path, *, stress: bool = False
+    recogniser: Recogniser, photos: Path, *, stresses: Iterable[str] = (), run: Run | None = None
 ) -> FolderEvaluation:
     plain: list[Outputs] = []
-    stressed: dict[str, list[Outputs]] = {name: [] for name in STRESSES if stress}
+    stressed: dict[str, list[Outputs]] = {name: [] for name in stresses}
 
     def answer(_: int, photo: Photo) -> None:
         pixels = recogniser.preprocess(photo)
@@ -65,17 +38,34 @@ def evaluate_folder(
 
     contract = recogniser.contract
     audit = audit_photos(_layout_to_score(photos, contract), answer)
-    if not plain:
+    names = [label.name for label in contract.labels]
+    every = sorted(audit.examples + audit.others + audit.left_out, key=lambda each: each.slot)
+    examples = [example for example in every if example.label < len(names)]
+    others = [plain[example.slot] for example in every if example.label == len(names)]
+    if not examples:
         causes = [f"{name} {cause}" for name, cause in audit.unreadable.items()]
-        raise InputError(f"{photos}: no photo could be read: {some_of(causes)}")
-    examples = sorted(audit.examples + audit.left_out, key=lambda example: example.slot)
+        raise InputError(f"{photos}: no photo of a label could be read. {some_of(causes)}".strip())
+
+    def measure(outputs: list[Outputs]) -> Evaluation:
+        own = [outputs[example.slot] for example in examples]
+        return evaluate_outputs(contract.thresholds, names, own, examples)
+
     return FolderEvaluation(
-        **dict(evaluate_outputs(contract, plain, examples)),
+        **dict(measure(plain)),
         unreadable=audit.unreadable,
-        stress={
-            name: evaluate_outputs(contract, each, examples) for name, each in stressed.items()
-        },
+        stress={name: measure(each) for name, each in stressed.items()},
+        trained_on=_count_trained_on(run, photos, examples) if run else None,
+        others=len(others),
+        others_labelled=outcomes_of(contract.thresholds, others).count("recognised"),
     )
+
+
+def _count_trained_on(run: Run, photos: Path, examples: list[Example]) -> int:
+    """By checksum, or by path for run format 1, which has none."""
+    training = in_part(run.audit.examples, "train")
+    known = {each.sha256 or Path(run.settings.photos, each.name) for each in training}
+    folder = photos.resolve()
+    return sum(each.sha256 in known or folder / each.name in known for each in examples)
 
 
 def _layout_to_score(photos: Path, contract: Contract) -> Layout:

@@ -22,6 +22,8 @@ class Predictions:
     middle: NDArray[np.float32]
     features: NDArray[np.float32]
     logits: NDArray[np.float32]
+    distance: NDArray[np.float32]
+    likeness: NDArray[np.float32] | None = None  # To each label.
 
     @property
     def truth(self) -> NDArray[np.int64]:
@@ -32,8 +34,12 @@ class Predictions:
         return softmax(self.logits, axis=1)
 
     @property
+    def right(self) -> NDArray[np.bool_]:
+        return self.logits.argmax(1) == self.truth
+
+    @property
     def accuracy(self) -> float:
-        return float((self.logits.argmax(1) == self.truth).mean())
+        return float(self.right.mean())
 
     @property
     def loss(self) -> float:
@@ -61,7 +67,9 @@ def predict_examples(
         found = model.forward_features(
             to_unit_range(torch.from_numpy(pixels).to(model.mean.device))
         )
-        batches.append(
-            [t.cpu().numpy() for t in (found.middle, found.pooled, model.logits(found.pooled))]
-        )
+        parts = [found.middle, found.pooled, model.logits(found.pooled)]
+        parts.append(model.familiarity(found.middle))
+        if model.likeness:
+            parts.append(model.likeness(model.embedding(found.middle, found.pooled)))
+        batches.append([part.cpu().numpy() for part in parts])
     return Predictions(examples, *map(np.concatenate, zip(*batches, strict=True)))

@@ -11,6 +11,8 @@ from sklearn.preprocessing import normalize
 
 from cutlens_core.records import Record
 
+_LEAST_CORRELATION = 0.25
+
 
 class Epoch(Record):
     number: int
@@ -53,11 +55,6 @@ class FeatureSpread(Record):
     centre_distance: float
 
 
-def best_epoch(history: Sequence[Epoch]) -> Epoch:
-    """By loss: over a few groups, accuracy rewards a lucky early epoch."""
-    return min(history, key=lambda epoch: epoch.validation_loss)
-
-
 def score(truth: ArrayLike, answers: ArrayLike, groups: Sequence[str], labels: list[str]) -> Scores:
     confusion = confusion_matrix(truth, answers, labels=range(len(labels)))
     right = np.equal(truth, answers)
@@ -89,6 +86,12 @@ def score(truth: ArrayLike, answers: ArrayLike, groups: Sequence[str], labels: l
     )
 
 
+def label_weights(truth: NDArray[np.int64]) -> NDArray[np.float64]:
+    """They sum to 1, and each label counts the same: an inspector may meet any of them."""
+    weights = 1 / np.bincount(truth)[truth]
+    return weights / weights.sum()
+
+
 def ratio(part: float, whole: float) -> float | None:
     return float(part / whole) if whole else None
 
@@ -102,14 +105,13 @@ def grouped_interval(right: NDArray[np.bool_], groups: Sequence[str]) -> tuple[f
     photos, group_count, accuracy = len(right), group_of.max() + 1, right.mean()
     if group_count < 2:
         return 0.0, 1.0
-    if accuracy in (0, 1):
-        # Nothing shows how alike a group's photos are, so each group counts once.
-        effective = float(group_count)
-    else:
-        residuals = np.bincount(group_of, right - accuracy)
-        variance = group_count / (group_count - 1) * (residuals**2).sum() / photos**2
-        effective = min(photos, accuracy * (1 - accuracy) / max(variance, 1e-12))
-        effective *= (stats.t.ppf(0.975, photos - 1) / stats.t.ppf(0.975, group_count - 1)) ** 2
+    # A few mistakes, or none, can't show how alike a group's photos are, so a floor is assumed.
+    sizes = np.bincount(group_of)
+    effective = photos / (1 + _LEAST_CORRELATION * ((sizes**2).sum() / photos - 1))
+    residuals = np.bincount(group_of, right - accuracy)
+    if variance := group_count / (group_count - 1) * (residuals**2).sum() / photos**2:
+        effective = min(effective, accuracy * (1 - accuracy) / variance)
+    effective *= (stats.t.ppf(0.975, photos - 1) / stats.t.ppf(0.975, group_count - 1)) ** 2
     hits, misses = effective * accuracy, effective * (1 - accuracy)
     low = stats.beta.ppf(0.025, hits, misses + 1) if hits else 0
     high = stats.beta.ppf(0.975, hits + 1, misses) if misses else 1

@@ -24,10 +24,9 @@ class TrainingState:
     model: nn.Module
     optimizer: torch.optim.Optimizer
     history: list[Epoch] = field(default_factory=list)
-    best_weights: Weights = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
-        sections = {"model": self.model.state_dict(), "best": self.best_weights}
+        sections = {"model": self.model.state_dict()}
         for index, slots in self.optimizer.state_dict()["state"].items():
             sections[str(index)] = slots
         tensors = {
@@ -43,13 +42,13 @@ class TrainingState:
             section, name = key.split("/", 1)
             sections.setdefault(section, {})[name] = tensor.clone()
         self.model.load_state_dict(sections.pop("model"))
-        self.best_weights = sections.pop("best", {})
         parameters = [each for group in self.optimizer.param_groups for each in group["params"]]
         state = {
             int(index): {
                 name: _laid_out_like(parameters[int(index)], t) for name, t in slots.items()
             }
             for index, slots in sections.items()
+            if index.isdigit()
         }
         self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": state})
         with safe_open(path, "pt") as file:

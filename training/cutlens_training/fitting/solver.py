@@ -13,7 +13,7 @@ from cutlens_training.dataset.split import Example
 from cutlens_training.dataset.store import Store
 from cutlens_training.evaluation.inference import best_device, predict_examples
 from cutlens_training.evaluation.metrics import Epoch
-from cutlens_training.fitting.augmentation import augment, seed_epoch
+from cutlens_training.fitting.augmentation import augment
 from cutlens_training.fitting.checkpoint import save_weights
 from cutlens_training.models.base import Labelled, SolvedClassifier, SolvedRecipe
 from cutlens_training.models.pretrained import read_weights
@@ -40,16 +40,15 @@ class Solver:
         if epochs and self._epochs < epochs:
             note(f"Only {self._epochs} epochs fit the limit of {recipe.max_rows:,} views")
 
-    def solve(self, work: Path) -> tuple[list[Epoch], int]:
-        """Leaves the model at the epoch returned. Features already in `work` are reused."""
-        validation = self._features(self._validation, work / "features-val.safetensors", False)
+    def solve(self, work: Path) -> list[Epoch]:
+        """Features already in `work` are reused."""
+        validation = self._features(self._validation, work / "features-val.safetensors", 0)
         views: list[Labelled] = []
         history: list[Epoch] = []
         for number in range(1, self._epochs + 1):
             started = time.monotonic()
-            seed_epoch(self._seed, number)
             path = work / f"features-{number}.safetensors"
-            views.append(self._features(self._train, path, number > 1))
+            views.append(self._features(self._train, path, number - 1))
             self._model.solve(Labelled(*map(torch.cat, zip(*views, strict=True))), validation)
             train_loss, train_accuracy = self._score(views[-1])
             validation_loss, validation_accuracy = self._score(validation)
@@ -64,12 +63,11 @@ class Solver:
             )
             history.append(epoch)
             note(epoch.summary(self._epochs))
-        # Plain validation photos can't show what the changed views are for, so all of them count.
-        return history, self._epochs
+        return history
 
-    def _features(self, examples: Sequence[Example], path: Path, changed: bool) -> Labelled:
+    def _features(self, examples: Sequence[Example], path: Path, view_number: int) -> Labelled:
         def view(_: int, pixels: Pixels) -> Pixels:
-            return augment(pixels, self._fit) if changed else pixels
+            return augment(pixels, self._fit, self._seed, view_number) if view_number else pixels
 
         if not path.exists():
             answers = predict_examples(self._model.to(best_device()), self._photos, examples, view)

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -16,28 +17,25 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from cutlens_core.errors import CheckFailedError, InputError
 from cutlens_core.photos.preprocessing import Fit
 from cutlens_core.progress import note, track
-from cutlens_training.dataset.split import Example
+from cutlens_training.dataset.split import Example, fair_few, in_part
 from cutlens_training.dataset.store import Store
 from cutlens_training.evaluation.inference import best_device, predict_examples
-from cutlens_training.evaluation.metrics import Epoch, best_epoch
-from cutlens_training.fitting.augmentation import (
-    photometric_jitter,
-    random_affines,
-    seed_epoch,
-    warp,
-)
+from cutlens_training.evaluation.metrics import Epoch
+from cutlens_training.fitting.batches import Batch, Loader
 from cutlens_training.fitting.checkpoint import TrainingState
 from cutlens_training.fitting.distillation import DistillationLoss
 from cutlens_training.fitting.distributed import World
-from cutlens_training.models.base import Classifier, Recipe, to_unit_range
+from cutlens_training.models.base import Classifier, Features, Recipe
 
 _WARM_UP_SHARE = 0.1
 # The last epochs see whole photos, as the phone will.
-_WHOLE_PHOTO_SHARE = 0.2
+_WHOLE_PHOTO_SHARE = 0.125
 _AVERAGED_SHARE = 0.05
 _LABEL_SMOOTHING = 0.1
 # Batch norm needs a few photos in each process.
 _MIN_BATCH_A_PROCESS = 8
+# They only draw the curves: the last epoch is kept, whatever they say.
+_PHOTOS_VALIDATED = 48
 
 
 def default_epochs(recipe: Recipe, photo_count: int, fit: Fit) -> int:
@@ -46,27 +44,37 @@ def default_epochs(recipe: Recipe, photo_count: int, fit: Fit) -> int:
     return max(epochs, math.ceil(recipe.min_steps / math.ceil(photo_count / recipe.batch_size)))
 
 
+def balanced_loss(logits: Tensor, labels: Tensor, prior: Tensor) -> Tensor:
+    """Logit adjustment (Menon et al. 2021): the model answers as if all labels were as common.
+
+    Smoothing goes toward the prior. Toward all labels alike, it would favour the rare ones.
+    """
+    targets = torch.lerp(functional.one_hot(labels, len(prior)).to(prior), prior, _LABEL_SMOOTHING)
+    return functional.cross_entropy(logits + prior.log(), targets)
+
+
+def has_bf16(device: torch.device) -> bool:
+    """In hardware: emulated, it is slower than float."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
 class _ModelWithLoss(nn.ModuleList):
     """The model and any distillation loss, as one module that gives the logits and the loss."""
 
-    def forward(
-        self,
-        images: Tensor,
-        labels: Tensor,
-        label_weights: Tensor,
-        slots: list[int],
-        affines: Tensor,
-    ) -> tuple[Tensor, Tensor]:
-        model = cast(Classifier, self[0])
-        features = model.forward_features(images)
+    def forward(self, batch: Batch, prior: Tensor) -> tuple[Tensor, Tensor]:
+        model, device = cast(Classifier, self[0]), prior.device
+        images, labels = batch.images.to(device), batch.labels.to(device)
+        brightness = model.meter.brightness(model.meter.grey(images))
+        with torch.autocast(device.type, torch.bfloat16, enabled=has_bf16(device)):
+            found = model.forward_features(images, brightness)
+        features = Features(*(each.float() for each in found))
         logits = model.logits(features.pooled)
-        loss = functional.cross_entropy(
-            logits, labels, label_weights, label_smoothing=_LABEL_SMOOTHING
-        )
-        loss = loss + model.training_loss(features.pooled, labels)
+        loss = balanced_loss(logits, labels, prior) + model.training_loss(features.pooled, labels)
         if len(self) > 1:
-            loss = loss + self[1](features, slots, affines)
-        return logits.detach(), loss
+            loss = loss + self[1](features, batch.slots, batch.affines)
+        return logits.detach().cpu(), loss
 
 
 class Trainer:
@@ -84,18 +92,24 @@ class Trainer:
         world: World,
     ) -> None:
         self._model, self._recipe, self._photos = model, recipe, photos
-        self._fit, self._seed, self._device = fit, seed, best_device()
-        self._world = world
+        self._seed, self._device, self._world = seed, best_device(), world
+        self._frozen = [model.backbone.get_submodule(name) for name in recipe.frozen]
+        for part in self._frozen:
+            part.requires_grad_(False)
         distillation = (
             DistillationLoss(model.head.in_features, teacher_features) if teacher_features else None
         )
         self._module = module = _ModelWithLoss(filter(None, [model, distillation]))
         module.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        optimizer = torch.optim.AdamW(
-            module.parameters(), weight_decay=recipe.weight_decay, fused=True
-        )
-        self._train = [example for example in examples if example.part == "train"]
-        self._validation = [example for example in examples if example.part == "val"]
+        of_backbone = set(model.backbone.parameters())
+        groups = [
+            {"params": [each], "lr_scale": 1 if each in of_backbone else recipe.head_rate_scale}
+            for each in module.parameters()
+        ]
+        optimizer = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
+        self._train = in_part(examples, "train")
+        self._validation = fair_few(in_part(examples, "val"), _PHOTOS_VALIDATED)
+        self._loader = Loader(photos, self._train, fit, recipe.max_turn, seed, world)
         batch_size = max(recipe.batch_size, _MIN_BATCH_A_PROCESS * world.size)
         recipe = dataclasses.replace(recipe, batch_size=batch_size)
         if len(self._train) < 2 * world.size:
@@ -109,17 +123,15 @@ class Trainer:
         )
         self._state = TrainingState(nn.ModuleList([module, self._average]), optimizer)
         self._patch_epochs = int((1 - _WHOLE_PHOTO_SHARE) * self._epochs) if fit == "crop" else 0
-        # Earlier epochs have not met the phone's input yet, or not the network's last form.
-        self._ineligible_epochs = max(self._patch_epochs, int(model.settles_at * self._epochs))
-        counts = _labels(self._train).bincount().to(self._device)
-        self._label_weights = counts.sum() / counts / len(counts)
+        counts = torch.tensor([example.label for example in self._train]).bincount()
+        self._prior = (counts / counts.sum()).to(self._device)
 
     @property
     def _averaged(self) -> Classifier:
         return cast(Classifier, self._average.module)
 
-    def train(self, work: Path) -> tuple[list[Epoch], int]:
-        """Goes on from any checkpoint, and leaves the main process at the epoch returned."""
+    def train(self, work: Path) -> list[Epoch]:
+        """Goes on from any checkpoint, and leaves the model with the averaged weights."""
         state, world, checkpoint = self._state, self._world, work / "checkpoint.safetensors"
         if checkpoint.exists():
             state.restore(checkpoint)
@@ -132,30 +144,30 @@ class Trainer:
                 totals = self._train_epoch(module, number)
                 close = partial(self._close_epoch, number, totals, started, checkpoint)
                 state.history = world.on_main(close)
-        if world.is_main:
-            self._model.load_state_dict(state.best_weights)
-        return state.history, best_epoch(state.history[self._ineligible_epochs :]).number
+        self._model.load_state_dict(self._averaged.state_dict())
+        return state.history
 
     def _train_epoch(self, module: nn.Module, number: int) -> list[float]:
         """Over all processes: the photos seen, their summed loss, and how many were right."""
-        seed_epoch(self._seed, number)
+        world, steps = self._world, self._steps_an_epoch
+        # For dropout.
+        torch.manual_seed(
+            np.random.SeedSequence([self._seed, number, world.rank]).generate_state(1)[0]
+        )
         self._model.train()
+        for part in self._frozen:
+            part.eval()
         share = 1 if number > self._patch_epochs else self._recipe.patch_share
-        steps, world = self._steps_an_epoch, self._world
-        batches = torch.randperm(len(self._train)).tensor_split(steps)
-        if not world.is_main:
-            # The same order as the main process's, but other random changes.
-            seed_epoch(self._seed, number, world.rank)
+        batches = self._loader.epoch(number, steps, share)
         photos = total_loss = right = 0.0
-        for step, indices in enumerate(track(batches, f"Epoch {number}/{self._epochs}")):
+        for step, batch in enumerate(track(batches, f"Epoch {number}/{self._epochs}", steps)):
             progress = (number - 1 + (step + 0.5) / steps) / self._epochs
             self._set_rate(progress)
             if self._model.advance(progress):
                 # An average of two structures is neither, so it starts again.
                 self._average.n_averaged.zero_()
-            batch = [self._train[index] for index in world.shard(indices)]
-            logits, labels = self._step(module, batch, share)
-            photos += len(batch)
+            logits, labels = self._step(module, batch), batch.labels
+            photos += len(labels)
             total_loss += functional.cross_entropy(logits, labels, reduction="sum").item()
             right += (logits.argmax(1) == labels).sum().item()
         return world.sum(photos, total_loss, right)
@@ -178,36 +190,21 @@ class Trainer:
             seconds=time.monotonic() - started,
         )
         state.history.append(epoch)
-        candidates = state.history[self._ineligible_epochs :]
-        if candidates and best_epoch(candidates) is epoch:
-            state.best_weights = {
-                name: tensor.cpu().clone() for name, tensor in self._averaged.state_dict().items()
-            }
         state.save(checkpoint)
         note(epoch.summary(self._epochs))
         return state.history
 
-    def _step(self, module: nn.Module, batch: list[Example], share: float) -> tuple[Tensor, Tensor]:
-        """Returns the batch's logits and labels."""
-        slots, labels = [example.slot for example in batch], _labels(batch).to(self._device)
-        affines = random_affines(len(batch), self._fit, share, self._recipe.max_turn)
-        images = to_unit_range(torch.from_numpy(self._photos.read(slots)))
-        images = photometric_jitter(warp(affines, images, round(share * images.shape[-1])))
-        images = images.to(self._device, memory_format=torch.channels_last)
-        logits, loss = module(images, labels, self._label_weights, slots, affines)
+    def _step(self, module: nn.Module, batch: Batch) -> Tensor:
+        logits, loss = module(batch, self._prior)
         self._state.optimizer.zero_grad()
         loss.backward()
         self._state.optimizer.step()
         self._average.update_parameters(self._model)
-        return logits, labels
+        return logits
 
     def _set_rate(self, progress: float) -> None:
         """A linear warm-up and a cosine decay, from progress alone: there is no state to save."""
         decay = max(0, progress - _WARM_UP_SHARE) / (1 - _WARM_UP_SHARE)
         factor = min(1, progress / _WARM_UP_SHARE) * (1 + math.cos(math.pi * decay)) / 2
         for group in self._state.optimizer.param_groups:
-            group["lr"] = self._recipe.learning_rate * factor
-
-
-def _labels(examples: Sequence[Example]) -> Tensor:
-    return torch.tensor([example.label for example in examples])
+            group["lr"] = self._recipe.learning_rate * factor * group["lr_scale"]

@@ -6,6 +6,7 @@ from cutlens_training.models import (
     cam_resnet18,
     dual_fusion_squeezenet,
     hypercolumn_vgg16,
+    market,
     phone,
     resnet18,
     se_resnext50,
@@ -13,6 +14,7 @@ from cutlens_training.models import (
 from cutlens_training.models.base import ModelSpec
 
 _MODULES = (
+    market,
     phone,
     arcface_resnet18,
     cam_resnet18,

@@ -12,6 +12,7 @@ from cutlens_core.errors import InputError
 from cutlens_core.photos.preprocessing import Fit
 from cutlens_training.models.familiarity import Familiarity
 from cutlens_training.models.light import LightMeter, spatial_mean
+from cutlens_training.models.likeness import Likeness
 
 Weights = dict[str, Tensor]
 
@@ -35,8 +36,8 @@ class Classifier(nn.Module):
     backbone: nn.Module
     mean: Tensor
     std: Tensor
-    # The share of training after which `advance` changes nothing more.
-    settles_at = 0.0
+    # A transformer's activations vary too much for fixed ranges.
+    quantizes_dynamically = False
 
     def __init__(self, middle_count: int, feature_count: int, label_count: int) -> None:
         super().__init__()
@@ -45,6 +46,7 @@ class Classifier(nn.Module):
         self.facts: dict[str, str] = {}  # What fitting chose, for the report.
         self.head = nn.Linear(feature_count, label_count)
         self.familiarity = Familiarity(middle_count)
+        self.likeness: Likeness | None = None  # Set when training ends. Run format 1 has none.
         # A random head's first gradients would only damage the pretrained features.
         nn.init.zeros_(self.head.weight)
         mean, std = torch.tensor([IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD]).view(2, 1, 3, 1, 1)
@@ -65,12 +67,22 @@ class Classifier(nn.Module):
 
     def load_weights(self, weights: Weights) -> None:
         """Takes a finished run's weights, for inference."""
+        own = {
+            key.removeprefix("likeness."): tensor
+            for key, tensor in weights.items()
+            if key.startswith("likeness.")
+        }
+        self.likeness = Likeness(self.head.out_features, **own) if own else None
         self.load_state_dict(weights)
+
+    def embedding(self, middle: Tensor, pooled: Tensor) -> Tensor:
+        """What likeness compares. The last map can have no second reader: see DeployedGraph."""
+        return middle
 
     def forward_features(self, images: Tensor, brightness: Tensor | None = None) -> Features:
         if brightness is None:
             brightness = self.meter.brightness(self.meter.grey(images))
-        # One gain for all three channels: exposure can't change the answer, and colour stays.
+        # One gain for all three channels: exposure matters less, and colour stays.
         gain = _STANDARD_BRIGHTNESS / brightness.clamp(min=0.02)
         return self.features_of(images * (gain / self.std) - self.mean / self.std)
 
@@ -114,11 +126,15 @@ class Recipe:
     learning_rate: float
     epochs: int
     batch_size: int = 32
+    # The heads start at zero, and at the backbone's rate a short training ends before they fit.
+    head_rate_scale: float = 1
     weight_decay: float = 0.05
     # A small folder gets more epochs, up to this many steps.
     min_steps: int = 120
     # Most epochs see patches of this share of the input's side, at the input's own scale.
     patch_share: float = 2 / 3
+    # Pretrained parts that stay as they are. The first layers cost most, and learn least.
+    frozen: tuple[str, ...] = ()
     max_turn: float = 0  # In degrees, on top of flips and quarter turns.
 
 
@@ -134,7 +150,7 @@ class ModelSpec:
     pretrained: str  # A repository on the Hugging Face hub, or torchvision's URL.
     network: Callable[..., Classifier]  # Takes the label count, the weights, and each choice.
     input_size: int
-    recipe: Recipe | SolvedRecipe
+    recipe: Recipe | SolvedRecipe | None  # None for a head that is cross-validated.
     fit: Fit = "crop"  # For a task that doesn't name one.
     choices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Defaults first.
     caution: str | None = None

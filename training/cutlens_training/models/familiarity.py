@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 from sklearn.covariance import LedoitWolf
 from torch import Tensor, nn
 
+from cutlens_training.models.likeness import centre_and_spread
+
 # What int8 moves a pooled feature by, at most, as a share of the features' level.
 _ROUNDING = 0.03
 
@@ -18,10 +20,8 @@ class Familiarity(nn.Module):
         self.whiten = nn.Linear(feature_count, feature_count).requires_grad_(False)
 
     def estimate(self, features: NDArray[np.float32]) -> None:
-        centre, spread = features.mean(0, np.float64), features.std(0, np.float64)
-        # The floor keeps a channel that barely fired from deciding everything.
-        spread = spread.clip(min=0.2 * np.median(spread) + 1e-6)
-        covariance = LedoitWolf().fit((features - centre) / spread).covariance_
+        centre, spread = centre_and_spread(features)
+        covariance = LedoitWolf().fit(np.float64((features - centre) / spread)).covariance_
         # Where photos differ by less than int8 rounds, the distance would measure the rounding.
         covariance += np.diag(_ROUNDING**2 * (centre**2).mean() / spread**2)
         variances, directions = np.linalg.eigh(covariance)

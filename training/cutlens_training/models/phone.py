@@ -27,5 +27,11 @@ SPEC = ModelSpec(
     pretrained="timm/mobilenetv4_conv_small.e2400_r224_in1k",
     network=Phone,
     input_size=192,
-    recipe=Recipe(learning_rate=1e-3, epochs=45, min_steps=240),
+    recipe=Recipe(
+        learning_rate=1e-3,
+        head_rate_scale=10,
+        epochs=30,
+        min_steps=240,
+        frozen=("conv_stem", "bn1", "blocks.0", "blocks.1", "blocks.2"),
+    ),
 )

@@ -18,5 +18,7 @@ SPEC = ModelSpec(
     pretrained="timm/resnet18.tv_in1k",
     network=ResNet18,
     input_size=224,
-    recipe=Recipe(learning_rate=5e-4, epochs=10, patch_share=4 / 7),
+    recipe=Recipe(
+        learning_rate=5e-4, head_rate_scale=10, epochs=8, patch_share=4 / 7, frozen=("conv1", "bn1")
+    ),
 )

@@ -28,7 +28,6 @@ class SeResNeXt50(Classifier):
             if self._groups > 1:
                 block.conv1 = LearnedGroupConv(block.conv1, self._groups)
                 block.conv3 = LearnedGroupConv(block.conv3, self._groups)
-                self.settles_at = _PRUNING_ENDS
 
     def _learned(self) -> dict[str, LearnedGroupConv]:
         return {n: m for n, m in self.named_modules() if isinstance(m, LearnedGroupConv)}

@@ -3,11 +3,11 @@
 import numpy as np
 import torch
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from numpy.typing import NDArray
 from PIL import Image
 
 from cutlens_core.files import write_text
 from cutlens_core.photos.encode import data_uri
-from cutlens_core.photos.preprocessing import Pixels
 from cutlens_core.tasks.colours import label_colour
 from cutlens_core.text import percent
 from cutlens_core.verdicts.heat_overlay import overlay
@@ -17,15 +17,23 @@ from cutlens_training.evaluation.inference import Predictions
 from cutlens_training.models.base import Classifier, to_unit_range
 from cutlens_training.models.heat_map import answer_and_heat_map
 from cutlens_training.report import pictures
+from cutlens_training.report.conclusion import conclusion
 from cutlens_training.runs import Results, Run
 
-_MISTAKES_SHOWN = 12
+_MISTAKES_PICTURED, _MISTAKE_SIDE = 300, 128
 _HEAT_MAPS_SHOWN = 8
 
 
 def write_report(
-    run: Run, results: Results, model: Classifier, validation: Predictions, store: Store
+    run: Run,
+    results: Results,
+    model: Classifier,
+    validation: Predictions,
+    given: NDArray[np.int64],
+    store: Store,
 ) -> None:
+    """`given` is each validation photo's label, or -1 if it is refused."""
+    assert results.fitness
     environment = Environment(
         loader=PackageLoader(__name__.rpartition(".")[0], "."),
         autoescape=True,
@@ -37,25 +45,33 @@ def write_report(
         settings=run.settings,
         results=results,
         labels=run.audit.labels,
+        conclusions={
+            "en": conclusion(results.fitness, run.settings.task, "en"),
+            "zh": conclusion(results.fitness, run.settings.task, "zh"),
+        },
         counts=count_table(run.audit.labels, run.audit.examples),
         group_sources=run.audit.group_sources,
         findings=findings(run.audit),
-        curves=pictures.curves(results.history, results.best_epoch),
+        curves=pictures.curves(results.history) if results.history else None,
         feature_plot=pictures.feature_plot(validation),
         label_colour=label_colour,
         heat_maps=_heat_maps(model, validation, store),
-        mistakes=_worst_mistakes(validation, store),
+        mistakes=_mistakes(validation, given, store),
     )
     write_text(run.report_file, page)
 
 
-def _worst_mistakes(answers: Predictions, store: Store) -> list[dict[str, object]]:
+def _mistakes(
+    answers: Predictions, given: NDArray[np.int64], store: Store
+) -> list[dict[str, object]]:
+    """All of them: those that got a label first, then the surest."""
     confidence = answers.probabilities.max(1)
-    wrong = (answers.logits.argmax(1) != answers.truth).nonzero()[0]
-    return [
-        _exhibit(answers, index, store.read([answers.examples[index].slot])[0])
-        for index in sorted(wrong, key=lambda index: -confidence[index])[:_MISTAKES_SHOWN]
-    ]
+    wrong = sorted(
+        np.flatnonzero(~answers.right).tolist(), key=lambda at: (given[at] < 0, -confidence[at])
+    )
+    pictured = store.each(answers.examples[at].slot for at in wrong[:_MISTAKES_PICTURED])
+    small = (Image.fromarray(pixels).resize((_MISTAKE_SIDE, _MISTAKE_SIDE)) for pixels in pictured)
+    return [_exhibit(answers, at, next(small, None)) | {"refused": given[at] < 0} for at in wrong]
 
 
 @torch.no_grad()
@@ -66,15 +82,15 @@ def _heat_maps(model: Classifier, answers: Predictions, store: Store) -> list[di
     features = model.forward_features(to_unit_range(torch.from_numpy(photos).to(model.mean.device)))
     _, maps = answer_and_heat_map(model, model.place_by_place(), features)
     return [
-        _exhibit(answers, index, overlay(photo, heat))
+        _exhibit(answers, index, Image.fromarray(overlay(photo, heat)))
         for index, photo, heat in zip(indices, photos, maps.cpu().numpy(), strict=True)
     ]
 
 
-def _exhibit(answers: Predictions, index: int, picture: Pixels) -> dict[str, object]:
+def _exhibit(answers: Predictions, index: int, picture: Image.Image | None) -> dict[str, object]:
     return {
         "example": answers.examples[index],
         "called": answers.logits[index].argmax(),
         "confidence": answers.probabilities[index].max(),
-        "picture": data_uri(Image.fromarray(picture)),
+        "picture": picture and data_uri(picture),
     }

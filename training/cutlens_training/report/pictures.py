@@ -15,7 +15,7 @@ from cutlens_training.evaluation.inference import Predictions
 from cutlens_training.evaluation.metrics import Epoch
 
 
-def curves(history: Sequence[Epoch], best: int) -> str:
+def curves(history: Sequence[Epoch]) -> str:
     figure = Figure((9, 3), layout="constrained")
     loss, accuracy = figure.subplots(1, 2)
     numbers = [epoch.number for epoch in history]
@@ -23,7 +23,6 @@ def curves(history: Sequence[Epoch], best: int) -> str:
         for part in ("train", "validation"):
             values = [getattr(epoch, f"{part}_{measure}") for epoch in history]
             axes.plot(numbers, values, marker=".", label=part)
-        axes.axvline(best, color="grey", linestyle=":", label="kept")
         axes.set(xlabel="epoch", title=measure.capitalize())
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     accuracy.yaxis.set_major_formatter(PercentFormatter(1))

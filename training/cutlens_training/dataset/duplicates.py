@@ -25,13 +25,13 @@ _STRANGER_SAMPLE = 400
 
 
 @dataclass(frozen=True)
-class Likeness:
+class Duplicates:
     copies: list[Pair]  # One picture: the same bytes, or resized, re-saved, flipped or turned.
     near_duplicates: list[Pair]  # Two shots of one scene, under one label.
 
 
-def find_likeness(shots: list[Shot]) -> Likeness:
-    found = Likeness([], [])
+def find_duplicates(shots: list[Shot]) -> Duplicates:
+    found = Duplicates([], [])
     first_with: dict[bytes, int] = {}
     for index, shot in enumerate(shots):
         if (first := first_with.setdefault(shot.digest, index)) != index:

@@ -1,0 +1,54 @@
+"""`cutlens demo`, and its `market` model in every format."""
+
+import io
+from contextlib import redirect_stdout
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import cutlens
+from cutlens.cli.main import main
+from cutlens_core.verdicts.recogniser import load_bundle
+from cutlens_export.deployment import Deployment
+from cutlens_training.runs import Run
+from helpers import scene
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    with redirect_stdout(io.StringIO()) as output:
+        assert main(["demo", "--out", str(folder)]) == 0
+    [run], bundle = map(Run, (folder / "runs").iterdir()), folder / "practice.cutlens"
+    return SimpleNamespace(folder=folder, out=output.getvalue(), run=run, bundle=bundle)
+
+
+def test_it_makes_and_uses_a_practice_bundle(demo):
+    manifest = load_bundle(demo.bundle).contract
+    assert (manifest.model, manifest.precision, manifest.practice) == ("market", "int8", True)
+    assert demo.bundle.stat().st_size < 0.3 * demo.run.weights_file.stat().st_size
+    assert manifest.measured["val"] == demo.run.results.fitness.measured
+    assert "shot-1.jpg: striped" in demo.out and "p95" in demo.out
+    assert demo.out.count("The model is fit to try") == 2
+
+
+def test_the_bundle_refuses_strangers_and_gives_the_float_models_outputs(demo):
+    recogniser, exact = load_bundle(demo.bundle), Deployment(demo.run).graph
+    for seed in range(4):
+        assert recogniser.judge(np.array(scene(seed, (154, 154)))).label is None
+    for photo in (demo.folder / "practice-unseen").rglob("*.jpg"):
+        pixels = recogniser.read(photo)
+        outputs = recogniser.infer(pixels)
+        assert outputs["heat_map"].shape == (121,) and outputs["heat_map"].mean() > 0
+        for name, expected in exact.infer(pixels).items():
+            # Whitening magnifies rounding where photos are as alike as these.
+            share = 0.15 if name == "distance" else 0.05
+            assert outputs[name] == pytest.approx(expected, abs=share * float(abs(expected).max()))
+
+
+@pytest.mark.parametrize("name", ["onnx", "coreml"])
+def test_other_formats_are_as_small(demo, name, tmp_path):
+    [file] = cutlens.export_as(name, run=demo.run, out=tmp_path, precision="int8")
+    assert file.bytes < 0.35 * demo.run.weights_file.stat().st_size
+    assert [each.score for each in file.metadata.thresholds[-2:]] == ["likeness", "confidence"]

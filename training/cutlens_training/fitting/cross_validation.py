@@ -1,0 +1,109 @@
+"""The teacher's answer for each photo, from a head that never saw the photo's group."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from cutlens_core.progress import track
+from cutlens_core.records import Record
+from cutlens_training.dataset.split import Example
+from cutlens_training.evaluation import thresholds
+from cutlens_training.evaluation.calibration import choose_temperature
+from cutlens_training.evaluation.inference import Predictions
+from cutlens_training.evaluation.metrics import label_weights
+from cutlens_training.models.market import MIDDLE, Market
+
+# With many folds each head is nearly the final one, and the seed hardly matters.
+_FOLDS, _FOLDS_FOR_MANY, _MANY_PHOTOS = 20, 5, 3000
+
+
+@dataclass(frozen=True)
+class Seen:
+    """The teacher's pooled features, a row for each example."""
+
+    examples: Sequence[Example]
+    pooled: NDArray[np.float32]
+
+    def where(self, chosen: Sequence[bool] | NDArray[np.bool_]) -> Self:
+        rows = np.flatnonzero(chosen).tolist()
+        return type(self)([self.examples[row] for row in rows], self.pooled[rows])
+
+
+def solve_head(model: Market, training: Seen, relit: Seen) -> None:
+    """`relit` holds some photos under other light. Those that are not in `training` are unused."""
+    rows = {example.slot: row for row, example in enumerate(training.examples)}
+    relit = relit.where([example.slot in rows for example in relit.examples])
+    plain = training.pooled[[rows[example.slot] for example in relit.examples]]
+    labels = np.array([example.label for example in training.examples])
+    model.solve(training.pooled, labels, np.stack([plain, relit.pooled], 1))
+
+
+def predict_seen(model: Market, seen: Seen) -> Predictions:
+    assert model.likeness
+    pooled = torch.from_numpy(seen.pooled)
+    middle = pooled[:, MIDDLE]
+    scores = model.familiarity(middle), model.likeness(model.embedding(middle, pooled))
+    parts = (middle, pooled, model.logits(pooled), *scores)
+    return Predictions(seen.examples, *(part.numpy() for part in parts))
+
+
+def out_of_fold(
+    model: Market, training: Seen, relit: Seen, asked: Sequence[Seen], seed: int
+) -> list[Predictions]:
+    """Answers each of `asked`, whose first holds every group. Leaves `model` with some head."""
+    fold_of = _deal(asked[0].examples, seed)
+    solve_head(model, training, relit)
+    # Every row of these is then replaced.
+    results = [predict_seen(model, seen) for seen in asked]
+    for fold in track(sorted(set(fold_of.values())), "Cross-validating"):
+        kept = [fold_of.get(example.group) != fold for example in training.examples]
+        solve_head(model, training.where(kept), relit)
+        for seen, result in zip(asked, results, strict=True):
+            held = np.array([fold_of[example.group] == fold for example in seen.examples])
+            answers = predict_seen(model, seen.where(held))
+            for name in ("logits", "distance", "likeness"):
+                getattr(result, name)[held] = getattr(answers, name)
+    return results
+
+
+def _deal(examples: Sequence[Example], seed: int) -> dict[str, int]:
+    """A label's groups go to different folds."""
+    label_of = {example.group: example.label for example in examples}
+    groups = list(label_of)
+    shuffled = [groups[at] for at in np.random.default_rng(seed).permutation(len(groups))]
+    count = _FOLDS if len(examples) <= _MANY_PHOTOS else _FOLDS_FOR_MANY
+    return {
+        group: at % count for at, group in enumerate(sorted(shuffled, key=label_of.__getitem__))
+    }
+
+
+class TeacherVerdicts(Record):
+    """By slot: whether the top label is right, and whether it passes likeness, and confidence."""
+
+    by_slot: dict[int, tuple[bool, bool, bool]]
+
+    @classmethod
+    def of(cls, held_out: Predictions) -> Self:
+        temperature = choose_temperature(held_out.logits, held_out.truth)
+        held_out = dataclasses.replace(held_out, logits=held_out.logits / temperature)
+        least = thresholds.likeness_threshold(held_out, None).minimum or 0
+        familiar = thresholds.likeness_to_answer(held_out) >= least
+        least = thresholds.confidence_threshold(held_out, familiar, None).minimum or 0
+        answered = familiar & (held_out.probabilities.max(1) >= least)
+        rows = np.stack([held_out.right, familiar, answered], 1).tolist()
+        return cls(by_slot={e.slot: row for e, row in zip(held_out.examples, rows, strict=True)})
+
+    def right(self, examples: Sequence[Example]) -> NDArray[np.bool_]:
+        return np.array([self.by_slot[example.slot][0] for example in examples])
+
+    def standard(self, examples: Sequence[Example]) -> thresholds.Standard:
+        right, familiar, answered = np.array([self.by_slot[e.slot] for e in examples]).T
+        weights = label_weights(np.array([example.label for example in examples]))
+        return thresholds.Standard(
+            1 - familiar.mean(), weights @ answered, weights @ (answered & ~right)
+        )

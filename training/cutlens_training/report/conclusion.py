@@ -1,0 +1,98 @@
+"""A model's fitness in a few sentences, in English and Chinese."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from cutlens_core.tasks import Task
+from cutlens_training.evaluation.fitness import ENOUGH_PIECES, Fitness
+
+_LABELS_NAMED = 5
+_SENTENCES = {
+    "fit": ("The model is fit to try in the field.", "此模型可以到现场试用。"),
+    "guesses": (
+        "The model is not fit for use: it is not shown to be better than guessing.",
+        "此模型不能使用：看不出它比瞎猜更准。",
+    ),
+    "hardly answers": (
+        "The model is not fit for use: it hardly ever answers.",
+        "此模型不能使用：它几乎从不给出答案。",
+    ),
+    "answers": (
+        "On pieces that it had not seen, it answers {answered:.0%} of photos, and its first choice "
+        "is right for {accuracy:.0%} (likely {low:.0%} to {high:.0%}).",
+        "对没见过的货品，它对 {answered:.0%} 的照片给出答案；首选标签的正确率为 {accuracy:.0%}"
+        "（大致在 {low:.0%} 到 {high:.0%} 之间）。",
+    ),
+    "mismatch": (
+        'An honest seller would be told "mismatch" for up to {wrong:.0%} of photos.',
+        "诚实的商户最多约有 {wrong:.0%} 的照片会被判为“不符”。",
+    ),
+    "confuses": ("It confuses {pairs}.", "容易混淆：{pairs}。"),
+    "pair": ("{one} with {other} ({share:.0%})", "把{one}当成{other}（{share:.0%}）"),
+    "never found": ("It never recognised {labels}.", "它一次也没有认出{labels}。"),
+    "market": (
+        "--model market would do clearly better: {accuracy:.0%} right on the same photos.",
+        "改用 --model market 会明显更好：同一批照片的正确率为 {accuracy:.0%}。",
+    ),
+    "not market": (
+        "--model market would not do clearly better ({accuracy:.0%}).",
+        "改用 --model market 不会明显更好（{accuracy:.0%}）。",
+    ),
+    "camera": (
+        "All photos of {labels} come from one camera, which the model may have learnt instead: "
+        "photograph every label with every phone.",
+        "{labels}的照片全部来自同一部相机，模型学到的可能是相机：请用每部手机拍摄每个标签。",
+    ),
+    "day": (
+        "All photos of {labels} come from one day: photograph more on other days.",
+        "{labels}的照片全部拍于同一天：请在其他日子再拍一些。",
+    ),
+    "next": (
+        "Next, photograph more pieces of {labels}, at other stalls and with other phones.",
+        "下一步：在其他摊位、用其他手机多拍几份{labels}。",
+    ),
+    "few": (
+        " Aim at {enough} or more pieces of each label.",
+        "每个标签最好有 {enough} 份以上。",
+    ),
+    "every label": ("every label", "各个标签的货品"),
+    "comma": (", ", "、"),
+    "more": (" and others", "等"),
+}
+
+
+def conclusion(fitness: Fitness, task: Task, language: Literal["en", "zh"] = "en") -> list[str]:
+    names = {label.name: getattr(label, language) for label in task.labels}
+
+    def say(key: str, **values: object) -> str:
+        return _SENTENCES[key][language == "zh"].format(**values)
+
+    def listed(items: Sequence[str]) -> str:
+        rest = say("more") if items[_LABELS_NAMED:] else ""
+        return say("comma").join(items[:_LABELS_NAMED]) + rest
+
+    def labels(chosen: Sequence[str]) -> str:
+        return listed([names[name] for name in dict.fromkeys(chosen)])
+
+    def sentences() -> Iterator[str]:
+        measured = fitness.measured
+        low, high = measured.interval
+        yield say(fitness.fault or "fit")
+        yield say("answers", **dict(measured), low=low, high=high)
+        yield say("mismatch", wrong=fitness.stated_wrong)
+        if pairs := fitness.confused:
+            each = [say("pair", one=names[a], other=names[b], share=share) for a, b, share in pairs]
+            yield say("confuses", pairs=listed(each))
+        if fitness.never_found:
+            yield say("never found", labels=labels(fitness.never_found))
+        if fitness.market_accuracy is not None:
+            key = "market" if fitness.market_is_better else "not market"
+            yield say(key, accuracy=fitness.market_accuracy)
+        for source, lonely in fitness.from_one_source.items():
+            if lonely:
+                yield say(source, labels=labels(lonely))
+        weak = [*fitness.never_found, *(pair[0] for pair in pairs), *fitness.few_pieces]
+        few = say("few", enough=ENOUGH_PIECES) if fitness.few_pieces else ""
+        yield say("next", labels=labels(weak) or say("every label")) + few
+
+    return list(sentences())
