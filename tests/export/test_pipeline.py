@@ -101,7 +101,8 @@ def outputs_at(confidences):
     ("before", "after", "count", "truth", "cause"),
     [
         (0.805, 0.795, 10, 0, None),
-        (0.805, 0.795, 11, 0, "changes 11 of 200 verdicts"),
+        (0.805, 0.795, 11, 0, "changes the number answered by 11 of 200"),
+        (0.805, 0.795, 31, 0, "changes 31 of 200 verdicts"),
         (0.795, 0.805, 1, 1, None),
         (0.795, 0.805, 2, 1, "adds 2 wrong labels"),
         (0.95, 0.92, 200, 0, "moves confidence by 0.030"),

@@ -82,6 +82,7 @@ class Agreement(Record):
     answers_changed: int  # Of top labels, whatever the verdict.
     verdicts_changed: int | None = None
     confidence_shift: float | None = None
+    labels_added: int | None = None
     wrong_labels_added: int | None = None
     float_accuracy: float
     accuracy: float
