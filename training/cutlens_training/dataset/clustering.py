@@ -20,9 +20,9 @@ def cluster(features: NDArray[np.float32], count: int) -> NDArray[np.intp]:
     # Only such folders wait for scikit-learn to load.
     from sklearn.cluster import AgglomerativeClustering
     from sklearn.neighbors import KNeighborsClassifier
-    from sklearn.preprocessing import normalize, scale
+    from sklearn.preprocessing import StandardScaler, normalize
 
-    rows = normalize(scale(features))
+    rows = normalize(StandardScaler().fit_transform(features))
     linked = rows[:: math.ceil(len(rows) / _MOST_LINKED)]
     clusters = AgglomerativeClustering(count).fit_predict(linked)
     return KNeighborsClassifier(1).fit(linked, clusters).predict(rows)
