@@ -1,5 +1,6 @@
 """A model's fitness in a few sentences, in English and Chinese."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
@@ -79,7 +80,8 @@ def conclusion(fitness: Fitness, task: Task, language: Literal["en", "zh"] = "en
         low, high = measured.interval
         yield say(fitness.fault or "fit")
         yield say("answers", **dict(measured), low=low, high=high)
-        yield say("mismatch", wrong=fitness.stated_wrong)
+        # Rounded up, since it is a promise.
+        yield say("mismatch", wrong=math.ceil(round(100 * fitness.stated_wrong, 6)) / 100)
         if pairs := fitness.confused:
             each = [say("pair", one=names[a], other=names[b], share=share) for a, b, share in pairs]
             yield say("confuses", pairs=listed(each))
