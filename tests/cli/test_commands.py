@@ -128,6 +128,8 @@ def test_evaluate_matches_labels_by_name(cli, kind, run, bundle, mutton_folders,
     assert figures["answered"] == pytest.approx(len(given) / 27, abs=1.1 / 27) and len(given) > 13
     assert figures["wrong"] == pytest.approx(given.count("fore shank") / 27)
     assert figures["answered_accuracy"] == pytest.approx(1 - figures["wrong"] / figures["answered"])
+    assert 0.5 < figures["answered"] <= 1
+    assert 0.8 < figures["answered_accuracy"] < 1
     assert (figures["trained_on"] is None) == (kind == "bundle")
 
 

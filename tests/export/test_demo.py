@@ -1,7 +1,7 @@
 """`cutlens demo`, and its `market` model in every format."""
 
 import io
-from contextlib import redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from types import SimpleNamespace
 
 import numpy as np
@@ -19,10 +19,12 @@ from helpers import scene
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    with redirect_stdout(io.StringIO()) as output:
+    with redirect_stdout(io.StringIO()) as output, redirect_stderr(io.StringIO()) as errors:
         assert main(["demo", "--out", str(folder)]) == 0
     [run], bundle = map(Run, (folder / "runs").iterdir()), folder / "practice.cutlens"
-    return SimpleNamespace(folder=folder, out=output.getvalue(), run=run, bundle=bundle)
+    return SimpleNamespace(
+        folder=folder, out=output.getvalue(), err=errors.getvalue(), run=run, bundle=bundle
+    )
 
 
 def test_it_makes_and_uses_a_practice_bundle(demo):
@@ -30,6 +32,7 @@ def test_it_makes_and_uses_a_practice_bundle(demo):
     assert (manifest.model, manifest.precision, manifest.practice) == ("market", "int8", True)
     assert demo.bundle.stat().st_size < 0.3 * demo.run.weights_file.stat().st_size
     assert manifest.measured["val"] == demo.run.results.fitness.measured
+    assert "Practice model" in demo.err
     assert "shot-1.jpg: striped" in demo.out and "p95" in demo.out
     assert demo.out.count("The model is fit to try") == 2
 

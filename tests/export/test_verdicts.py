@@ -44,6 +44,7 @@ def test_other_light_still_gets_the_right_answer(recogniser, unseen, stress):
     ranked_first = [max(each.probabilities, key=each.probabilities.get) for each in verdicts]
     assert ranked_first == [label for label, _ in unseen]
     assert {each.label for each in verdicts} >= set(ranked_first)
+    assert sum(each.label is not None for each in verdicts) >= len(unseen) / 2
     # Brightening really does clip the fat of the palest pieces.
     assert sum(each.outcome == "retake" for each in verdicts) <= 3 * (stress == "bright")
 
