@@ -31,10 +31,6 @@ class Sheet:
         by_label = (f"{kind}: {label}" for label in self._chinese)
         return BYTE_ORDER_MARK + _line([*common, *(own if self._trays else ()), *by_label])
 
-    def wrote(self, start: bytes) -> bool:
-        """Whether a file that starts so is an earlier result, or empty."""
-        return not start or start.startswith(self.header().encode()[:30])
-
     def lines(self, fields: Fields) -> Iterator[str]:
         """For a sample: each photo, then the joint verdict."""
         if "photos" in fields:

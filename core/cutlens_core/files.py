@@ -1,57 +1,103 @@
-"""Writing files so that an interruption never leaves half of one."""
+"""Writing files so that an interruption never leaves half of one, and none is lost."""
 
 import errno
+import filecmp
+import hashlib
 import itertools
 import os
+import re
 import secrets
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 
 from cutlens_core.errors import InputError, explaining_os_errors
+from cutlens_core.progress import note
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yields a temporary name, which becomes `path` if the block succeeds."""
-    if path.is_dir():
-        raise InputError(f"{path}: is a folder; give a file name")
-    temporary = path.with_name(f".{secrets.token_hex(6)}.partial{path.suffix}")
-    with explaining_os_errors(f"{path}: can't be written"):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        temporary.touch()
-    try:
+    """Yields a temporary name, which becomes `path` if the block succeeds. For our own files."""
+    with _written_beside(path) as temporary:
         yield temporary
-        with temporary.open("r+b") as written:
-            os.fsync(written.fileno())
+        _flush(temporary)
         temporary.replace(path)
+
+
+@contextmanager
+def saving(path: Path, *, is_folder: bool = False) -> Iterator[Path]:
+    """The same for an output that a user names. What was there is kept, unless it is the same."""
+    if path.is_dir() and not is_folder:
+        raise InputError(f"{path}: is a folder; give a file name")
+    if _is_stream(path):
+        with tempfile.TemporaryDirectory() as folder:
+            yield (temporary := Path(folder, f"new{path.suffix}"))
+            with explaining_os_errors(path), path.open("ab") as out, temporary.open("rb") as made:
+                shutil.copyfileobj(made, out)
+        return
+    # A link stays, and leads to the new file.
+    target = Path(os.path.realpath(path)) if path.is_symlink() else path
+    with _written_beside(target) as temporary:
+        yield temporary
+        _flush(temporary)
+        _take_the_place_of(target, temporary)
+
+
+@contextmanager
+def _written_beside(path: Path) -> Iterator[Path]:
+    # Not tempfile's, whose files stay private on Windows when they are moved out.
+    folder = path.with_name(f".{secrets.token_hex(6)}.partial")
+    with explaining_os_errors(f"{path}: can't be written"):
+        folder.mkdir(parents=True)
+    try:
+        yield folder / f"new{path.suffix}"
     except OSError as error:
         if error.errno not in _NO_ROOM:
             raise
         raise InputError(f"{path}: can't be written: {error.strerror}") from error
     finally:
-        temporary.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
-@contextmanager
-def replacing_folder(path: Path) -> Iterator[Path]:
-    """The same for a package that is a folder. The earlier one goes only once the new is whole."""
-    if path.exists() and not (path / "Manifest.json").is_file():
-        raise InputError(f"{path}: exists and is not a model package; choose another --out")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(".partial", ".", path.parent) as folder:
-        new, old = Path(folder, f"new{path.suffix}"), Path(folder, "old")
-        yield new
-        if path.exists():
-            path.rename(old)
-        try:
-            new.rename(path)
-        finally:
-            if old.exists() and not path.exists():
-                old.rename(path)
+def _flush(path: Path) -> None:
+    for file in _files_of(path):
+        with file.open("r+b") as written:
+            os.fsync(written.fileno())
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device. /dev/stdout is one even where the shell has sent it to a file."""
+    is_descriptor = re.fullmatch(r"/dev/std\w+|/(dev|proc/\w+)/fd/\d+", path.as_posix())
+    return bool(is_descriptor) or (path.exists() and not (path.is_file() or path.is_dir()))
+
+
+def _take_the_place_of(path: Path, new: Path) -> None:
+    if path.is_file() and new.is_file():
+        if filecmp.cmp(path, new, shallow=False):
+            return
+        shutil.copymode(path, new)
+    if not path.exists() or (path.is_file() and new.is_file() and not path.stat().st_size):
+        new.replace(path)
+        return
+    written = datetime.fromtimestamp(path.stat().st_mtime)
+    kept = unused_path(path.parent, f"{path.stem}.{written:%Y%m%d-%H%M%S}", path.suffix)
+    path.rename(kept)
+    try:
+        new.replace(path)
+    finally:
+        if not path.exists():
+            kept.rename(path)
+    note(f"Kept the earlier {path} as {kept}")
+
+
+def _files_of(path: Path) -> list[Path]:
+    """Of a file, or of a package that is a folder."""
+    return [each for each in (path, *path.rglob("*")) if each.is_file()]
 
 
 def write_text(path: Path, text: str) -> None:
@@ -59,15 +105,13 @@ def write_text(path: Path, text: str) -> None:
         temporary.write_text(text, encoding="utf-8", newline="")
 
 
-def require_replaceable(path: Path, suffix: str) -> None:
-    """An output may replace an earlier one of its kind, but not a file named by mistake."""
-    if path.is_file() and path.suffix.lower() != suffix:
-        raise InputError(f"{path}: exists and is not a {suffix} file; choose another --out")
-
-
 def size_on_disk(path: Path) -> int:
-    """Of a file, or of a package that is a folder."""
-    return sum(each.stat().st_size for each in (path, *path.rglob("*")) if each.is_file())
+    return sum(each.stat().st_size for each in _files_of(path))
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def require_unused(folder: Path, remedy: str = "choose another --out") -> None:

@@ -1,11 +1,26 @@
 """The base of everything that is stored as JSON, and reading it back with clear errors."""
 
 import json
+import re
 from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from cutlens_core.errors import InputError
+
+_PLAIN_WORDS = {
+    "missing": "is missing",
+    "extra_forbidden": "is not a known name; check its spelling",
+    "too_long": "has {actual_length}; the limit is {max_length}",
+    "too_short": "needs at least {min_length}",
+    "string_too_long": "is longer than the limit of {max_length} characters",
+    "string_too_short": "is empty",
+    "string_type": "should be text, in quotes",
+    "string_unicode": "is not UTF-8",
+    "int_parsing": "should be a whole number",
+    "tuple_type": "should be a list",
+    "model_type": "should be a table of names and values",
+}
 
 
 class Record(BaseModel):
@@ -27,7 +42,8 @@ def validate_record(kind: type[AnyRecord], fields: object, source: str) -> AnyRe
 def first_fault(error: ValidationError, depth: int | None = None) -> str:
     first = error.errors()[0]
     where = "".join(f"{part}: " for part in first["loc"][:depth])
-    return where + first["msg"].removeprefix("Value error, ")
+    plain = _PLAIN_WORDS.get(first["type"], "").format(**first.get("ctx", {}))
+    return where + (plain or re.sub("^Value error, |^Input ", "", first["msg"]))
 
 
 def parse_record(

@@ -3,22 +3,30 @@
 import re
 from pathlib import Path
 
-import charset_normalizer
-
 from cutlens_core.errors import InputError
 
-# What editors and spreadsheets save on English and Chinese systems.
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+# What editors and spreadsheets save on English and Chinese systems. A byte order mark decides, or
+# else the first that fits. Most accented Western text also fits GBK, but not its common subset.
+_ENCODINGS = ["utf-8", "gb2312", "cp1252", "gb18030"]
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def read_user_text(path: Path, max_bytes: int) -> str:
+    # Only a user's own file waits for it to load.
+    from bs4.dammit import UnicodeDammit
+
+    require_size(path, max_bytes)
+    return UnicodeDammit(path.read_bytes(), user_encodings=_ENCODINGS).unicode_markup or ""
+
+
+def require_size(path: Path, max_bytes: int) -> None:
     if path.stat().st_size > max_bytes:
         raise InputError(f"{path}: is larger than the limit of {max_bytes // 10**6} MB")
-    match = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=1).best()
-    if match is None:
-        raise InputError(f"{path}: is not a text file; save it as UTF-8")
-    return str(match)
+
+
+def is_utf_8(name: str) -> bool:
+    """Python keeps the other bytes of a file's name as surrogates."""
+    return not re.search("[\ud800-\udfff]", name)
 
 
 def printable(text: str) -> str:

@@ -12,7 +12,7 @@ import cutlens
 from cutlens.cli import Bundle, Frame, GridBox, GridCells, Json, Photos, new_app
 from cutlens.cli.output import mark_practice, say, say_json
 from cutlens_core.errors import InputError
-from cutlens_core.files import replacing, unused_path
+from cutlens_core.files import replacing, saving, unused_path
 from cutlens_core.photos.listing import photos_named
 from cutlens_core.progress import note
 
@@ -106,10 +106,6 @@ def _spreadsheet(path: Path | None, sheet: "Sheet") -> Iterator[Callable[["Field
     if path is None:
         yield lambda _: None
         return
-    if path.is_file():
-        with path.open("rb") as earlier:
-            if not sheet.wrote(earlier.read(100)):
-                raise InputError(f"{path}: exists and is not from `predict`; choose another --csv")
-    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+    with saving(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
         file.write(sheet.header())
         yield lambda fields: file.writelines(sheet.lines(fields))

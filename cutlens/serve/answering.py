@@ -1,6 +1,7 @@
 """From an uploaded form to its results. No photo outlives its request."""
 
 import io
+from collections.abc import Callable, Iterator
 
 from fastapi import UploadFile
 from pydantic import BaseModel, ConfigDict, Field
@@ -8,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from cutlens.api.model import Model
 from cutlens.results import Fields, Mode, Question, judge_photos
 from cutlens.spreadsheet import Sheet
+from cutlens_core.errors import InputError
 from cutlens_core.photos.encode import data_uri
 from cutlens_core.trays.grid import parse_grid
 
@@ -36,7 +38,13 @@ class _Upload(io.BytesIO):
         self.name = upload.filename or "the photo"
 
 
-def answer(model: Model, form: PredictForm) -> Fields:
+def answer(model: Model, form: PredictForm, has_left: Callable[[], bool]) -> Fields:
+    def uploads() -> Iterator[_Upload]:
+        for photo in form.photos:
+            if has_left():
+                raise InputError("The client has left")
+            yield _Upload(photo)
+
     question = Question(
         form.mode,
         parse_grid(form.grid, form.grid_box),
@@ -44,7 +52,7 @@ def answer(model: Model, form: PredictForm) -> Fields:
         form.frame,
         (lambda _, picture: {"picture": data_uri(picture)}) if form.pictures else None,
     )
-    results = list(judge_photos(model, map(_Upload, form.photos), question))
+    results = list(judge_photos(model, uploads(), question))
     if not form.csv:
         return {"results": results}
     sheet = Sheet(model.contract, trays=form.mode == "tray")

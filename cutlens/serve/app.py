@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated
 
 import python_multipart  # noqa: F401  (FastAPI needs it for forms, and its absence should be told now)
-from anyio import CapacityLimiter, to_thread
+from anyio import CapacityLimiter, from_thread, to_thread
 from fastapi import FastAPI, Form, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -18,7 +18,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from cutlens.api.model import Model
 from cutlens.results import Fields
 from cutlens.serve.answering import MAX_PHOTOS, PredictForm, answer
-from cutlens.serve.guards import guard
+from cutlens.serve.guards import Guard
 from cutlens_core.errors import InputError
 from cutlens_core.tasks import name_key
 from cutlens_core.tasks.colours import label_colour
@@ -27,7 +27,9 @@ from cutlens_core.tasks.colours import label_colour
 _AT_ONCE = 2
 
 
-def create_app(models: Sequence[Model], *, max_megabytes: int, is_local: bool) -> FastAPI:
+def create_app(
+    models: Sequence[Model], *, max_megabytes: int, is_local: bool, key: str | None
+) -> FastAPI:
     # The interactive docs would load their scripts from another site.
     app = FastAPI(title="Cutlens", version=version("cutlens"), docs_url=None, redoc_url=None)
     by_task = {name_key(model.contract.task.name): model for model in models}
@@ -42,12 +44,13 @@ def create_app(models: Sequence[Model], *, max_megabytes: int, is_local: bool) -
         }
 
     @app.post("/api/predict")
-    async def predict(form: Annotated[PredictForm, Form()]) -> Fields:
+    async def predict(request: Request, form: Annotated[PredictForm, Form()]) -> Fields:
         model = by_task.get(name_key(form.task)) if form.task else models[0]
         if model is None or (not form.task and len(models) > 1):
             names = ", ".join(each.contract.task.name for each in models)
             raise InputError(f"task: choose from {names}")
-        return await to_thread.run_sync(answer, model, form, limiter=workers)
+        has_left = partial(from_thread.run, request.is_disconnected)
+        return await to_thread.run_sync(answer, model, form, has_left, limiter=workers)
 
     @app.exception_handler(InputError)
     def bad_input(_: Request, error: InputError) -> JSONResponse:
@@ -63,7 +66,7 @@ def create_app(models: Sequence[Model], *, max_megabytes: int, is_local: bool) -
     mimetypes.add_type("text/javascript", ".js")
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "page", html=True))
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=max_bytes)
-    app.middleware("http")(partial(guard, is_local=is_local))
+    app.add_middleware(Guard, is_local=is_local, key=key)
     return app
 
 

@@ -1,32 +1,73 @@
 """What every request must pass, and what every response carries."""
 
 import ipaddress
-from collections.abc import Awaitable, Callable
+import secrets
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from fastapi import Request, Response
-from fastapi.responses import JSONResponse
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
 }
+_NO_KEY = (
+    "Open the whole address that `cutlens serve` printed, with its key. "
+    "请打开 `cutlens serve` 显示的完整地址（含密钥）。"
+)
 
 
-async def guard(
-    request: Request, call_next: Callable[[Request], Awaitable[Response]], *, is_local: bool
-) -> Response:
-    """Any site open in the same browser can aim a request at this port. Those are refused."""
-    host, origin = request.headers.get("host", ""), request.headers.get("origin")
-    if is_local and not _names_this_machine(host):
-        response: Response = JSONResponse({"detail": "Use localhost or 127.0.0.1"}, 403)
-    elif origin is not None and origin.partition("://")[2] != host:
-        response = JSONResponse({"detail": "Other sites' pages may not call this one"}, 403)
-    else:
-        response = await call_next(request)
-    response.headers.update(_HEADERS)
-    return response
+@dataclass(frozen=True)
+class Guard:
+    """Plain ASGI: behind Starlette's own middleware, a route can't see that its client left."""
+
+    app: ASGIApp
+    is_local: bool
+    key: str | None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = HTTPConnection(scope)
+        # A host's ports share their cookies.
+        cookie = f"cutlens-{scope['server'][1]}"
+        refusal = self._refusal(request, cookie)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                if self.key and not refusal:
+                    headers["Set-Cookie"] = (
+                        f"{cookie}={self.key}; HttpOnly; SameSite=Strict; Path=/"
+                    )
+            await send(message)
+
+        await (refusal or self.app)(scope, receive, send_with_headers)
+
+    def _refusal(self, request: HTTPConnection, cookie: str) -> JSONResponse | None:
+        """Any site open in the same browser can aim a request at this port."""
+        host, origin = request.headers.get("host", ""), request.headers.get("origin")
+        if self.is_local and not _names_this_machine(host):
+            return JSONResponse({"detail": "Use localhost or 127.0.0.1"}, 403)
+        if origin is not None and origin.partition("://")[2] != host:
+            return JSONResponse({"detail": "Other sites' pages may not call this one"}, 403)
+        offered = (
+            request.query_params.get("key", ""),
+            request.headers.get("authorization", "").removeprefix("Bearer "),
+            request.cookies.get(cookie, ""),
+        )
+        if self.key and not any(
+            secrets.compare_digest(each.encode(), self.key.encode()) for each in offered
+        ):
+            headers = {"WWW-Authenticate": "Bearer"}
+            return JSONResponse(
+                {"detail": _NO_KEY}, 401, headers, "application/json; charset=utf-8"
+            )
+        return None
 
 
 def _names_this_machine(host: str) -> bool:

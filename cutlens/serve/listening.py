@@ -1,13 +1,18 @@
 """Opening the port, and serving on it."""
 
+import io
 import ipaddress
 import socket
 from contextlib import suppress
 
+import segno
 import uvicorn
 from fastapi import FastAPI
 
 from cutlens_core.errors import InputError
+
+# Reserved for documentation.
+_EXAMPLE_ADDRESSES = {socket.AF_INET: "192.0.2.1", socket.AF_INET6: "2001:db8::1"}
 
 
 def open_port(host: str, port: int) -> socket.socket:
@@ -26,14 +31,37 @@ def is_loopback(port: socket.socket) -> bool:
     return ipaddress.ip_address(port.getsockname()[0]).is_loopback
 
 
-def address_of(port: socket.socket) -> str:
+def address_of(port: socket.socket, key: str | None) -> str:
     host, number = port.getsockname()[:2]
     if ipaddress.ip_address(host).is_unspecified:
-        host = socket.gethostname()
-    return f"http://{f'[{host}]' if ':' in host else host}:{number}/"
+        host = _address_on_the_network(port.family)
+    return f"http://{f'[{host}]' if ':' in host else host}:{number}/{f'?key={key}' if key else ''}"
+
+
+def _address_on_the_network(family: socket.AddressFamily) -> str:
+    """A phone can seldom look up a computer's name. Connecting by UDP only picks a route."""
+    with suppress(OSError), socket.socket(family, socket.SOCK_DGRAM) as probe:
+        probe.connect((_EXAMPLE_ADDRESSES[family], 9))
+        return probe.getsockname()[0]
+    return socket.gethostname()
+
+
+def qr_code(address: str) -> str:
+    text = io.StringIO()
+    segno.make_qr(address).terminal(text, border=2, compact=True)
+    return text.getvalue()
 
 
 def serve(app: FastAPI, port: socket.socket) -> None:
-    config = uvicorn.Config(app, log_level="error", server_header=False, proxy_headers=False)
+    config = uvicorn.Config(
+        app,
+        log_level="error",
+        server_header=False,
+        proxy_headers=False,
+        lifespan="off",
+        ws="none",
+        # Or Ctrl-C waits for ever for an upload that has stalled.
+        timeout_graceful_shutdown=1,
+    )
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([port])

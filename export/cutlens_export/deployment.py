@@ -22,7 +22,7 @@ from cutlens_core.verdicts.recogniser import Recogniser
 from cutlens_export.graph import DeployedGraph
 from cutlens_export.quantization.sensitivity import Layer, measure_layers
 from cutlens_training import format_1
-from cutlens_training.dataset.layout import Part
+from cutlens_training.dataset.folder_names import Part
 from cutlens_training.evaluation.fitness import Fitness, assess
 from cutlens_training.evaluation.stress import stressed_in_turn
 from cutlens_training.runs import Run

@@ -9,7 +9,7 @@ import numpy as np
 
 from cutlens_core.bundle.manifest import BUNDLE_FORMAT, Infer, Measured, Metadata, Outputs
 from cutlens_core.errors import CheckFailedError, InputError
-from cutlens_core.files import replacing, replacing_folder, require_replaceable, size_on_disk
+from cutlens_core.files import saving, size_on_disk
 from cutlens_core.progress import note
 from cutlens_core.quiet import quietly
 from cutlens_export.agreement import compare, objection
@@ -28,13 +28,10 @@ class Exported:
     path: Path
     metadata: Metadata
     conclusion: list[str]
+    bytes: int
 
     def __fspath__(self) -> str:
         return str(self.path)
-
-    @property
-    def bytes(self) -> int:
-        return size_on_disk(self.path)
 
 
 def export_run(
@@ -52,12 +49,9 @@ def export_run(
     # No file takes its name until all have passed.
     with ExitStack() as stack:
         for kind, path in zip(formats, paths, strict=True):
-            require_replaceable(path, kind.suffix)
-            temporary = stack.enter_context(
-                (replacing_folder if kind.is_folder else replacing)(path)
-            )
+            temporary = stack.enter_context(saving(path, is_folder=kind.is_folder))
             metadata = _first_to_pass(deployment, kind, temporary, precision)
-            exported.append(Exported(path, metadata, sentences))
+            exported.append(Exported(path, metadata, sentences, size_on_disk(temporary)))
     return exported
 
 
@@ -102,10 +96,10 @@ def _write(deployment: Deployment, kind: Format, path: Path, precision: str) -> 
         agreement = compare(contract.thresholds, deployment.reference, answers, truth)
         if reason := objection(agreement):
             raise CheckFailedError(reason)
-    # Out-of-fold figures are the float model's: the file has seen those photos.
+    # Where the file has learnt from the photos, the figures are those from before it did.
     measured = {"val": deployment.fitness.measured}
     for part in run.results.scores:
-        if examples := run.kept(part):
+        if examples := run.kept(part) if part not in run.learnt_parts else []:
             outputs = (
                 answers
                 if part == checked

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from cutlens_training.evaluation.stress import STRESSES
-from helpers import REPOSITORY
+from helpers import REPOSITORY, write_scenes
 
 
 def modules_loaded_by(*words):
@@ -96,6 +96,15 @@ def test_expect_sets_the_status(cli, bundle, mutton_folders, label, status):
     assert cli("predict", bundle, photo, "--expect", label).status == status
 
 
+def test_expect_judges_every_photo_of_a_folder(cli, bundle, mutton_folders):
+    Path("box").mkdir()
+    shutil.copy(mutton_folders / "loin/piece-1/shot-1.jpg", "box/a.jpg")
+    shutil.copy(mutton_folders / "羊后腿/piece-1/shot-1.jpg", "box/no-ending")
+    assert cli("predict", bundle, "box", "--expect", "loin").status == 1
+    Path("box/link").symlink_to("gone")
+    assert cli("predict", bundle, "box", "--expect", "loin").status == 2
+
+
 def test_explain_saves_a_picture_for_each_photo_and_overwrites_none(cli, bundle, mutton_folders):
     photos = [mutton_folders / f"loin/piece-{number}/shot-1.jpg" for number in (1, 2)]
     lines = cli("predict", bundle, *photos, "--explain", "why", "--json").json
@@ -135,9 +144,10 @@ def test_evaluate_matches_labels_by_name(cli, kind, run, bundle, mutton_folders,
 
 def test_evaluate_says_how_many_photos_the_run_was_trained_on(cli, run, mutton_folders):
     Path("set/loin").mkdir(parents=True)
-    seen, unseen = ([e for e in run.kept(part) if e.label == 0] for part in ("train", "val"))
-    for number, example in enumerate(seen[:3] + unseen[:2]):
+    first, last = ([e for e in run.kept(part) if e.label == 0] for part in ("train", "val"))
+    for number, example in enumerate(first[:2] + last[:1]):
         shutil.copy(mutton_folders / example.name, f"set/loin/renamed-{number}.jpg")
+    write_scenes(Path("set/loin"), ["new-1.jpg", "new-2.jpg"])
     result = cli("evaluate", run.path, "set", "--json")
     assert result.json[0]["trained_on"] == 3 and "trained on 3 of these 5 photos" in result.err
 
@@ -157,7 +167,7 @@ def test_bench_host_holds_the_budget(cli, bundle, budget, status):
         ("train nowhere --task mutton", "nowhere: does not exist"),
         ("train . --task mutton --resume", "no unfinished run of 'mutton'"),
         ("train . --task none.toml", "none.toml: No such file"),
-        ("train . --task x --epochs 0", "epochs: Input should be greater than or equal to 1"),
+        ("train . --task x --epochs 0", "epochs: should be greater than or equal to 1"),
         ("train . --task x --set attention", "--set must be NAME=VALUE"),
         ("train . --task x --weights a --from-scratch", "not both"),
         ("train {photos} --task x --from-scratch", "add --model phone"),

@@ -141,7 +141,14 @@ def test_the_spreadsheet_keeps_chinese_and_runs_no_formula(cli, bundle, mutton_f
     assert rows[1]["probability: loin"] == rows[1]["confidence"]
 
 
-def test_the_spreadsheet_replaces_no_other_file(cli, bundle):
-    Path("groups.csv").write_text("photo,group\n")
-    assert "is not from `predict`" in cli("predict", bundle, "a.jpg", "--csv", "groups.csv").err
-    assert Path("groups.csv").read_text() == "photo,group\n"
+def test_an_annotated_spreadsheet_is_kept(cli, bundle):
+    cli("predict", bundle, "a.jpg", "--csv", "sheet.csv")
+    fresh = Path("sheet.csv").read_bytes()
+    Path("sheet.csv").write_bytes(fresh + b"seen by the office")
+    result = cli("predict", bundle, "a.jpg", "--csv", "sheet.csv")
+    [kept] = Path().glob("sheet.*.csv")
+    assert (Path("sheet.csv").read_bytes(), kept.read_bytes()) == (
+        fresh,
+        fresh + b"seen by the office",
+    )
+    assert f"Kept the earlier sheet.csv as {kept}" in result.err

@@ -7,7 +7,6 @@ import pytest
 from PIL import Image, ImageOps
 
 from cutlens_core.photos.decode import Photo, UnreadablePhotoError, decode_photo
-from cutlens_core.photos.listing import photos_below
 from cutlens_core.photos.preprocessing import preprocess
 from helpers import SHARED_PHOTOS, needs_shared_photos, save, scene
 
@@ -48,7 +47,7 @@ def test_200_megapixels_are_reduced_while_decoding(tmp_path):
     assert (preprocess(photo, 224, "crop") == 90).all()
 
 
-@pytest.mark.parametrize("side", [12_000, 60_000])
+@pytest.mark.parametrize("side", [16_000, 60_000])
 def test_too_many_pixels_are_refused_from_the_header(tmp_path, side):
     data = bytearray(save(scene(0), tmp_path / "a.png").read_bytes())
     data[16:24] = struct.pack(">II", side, side)
@@ -83,14 +82,6 @@ def test_pad_keeps_the_shape_and_continues_the_background():
     assert (framed[~white] == (0, 90, 0)).all()
 
 
-def test_listing_passes_over_litter_and_circles(tmp_path):
-    for name in ["10.JPG", "2.heic", "._2.jpg", "Thumbs.db", "__MACOSX/2.jpg", ".cache/3.jpg"]:
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).touch()
-    (tmp_path / "again").symlink_to(tmp_path)
-    assert [path.name for path in photos_below(tmp_path)] == ["2.heic", "10.JPG"]
-
-
 @needs_shared_photos
 def test_every_camera_format_opens_the_right_way_up():
     rows = list(csv.DictReader((FORMATS / "MANIFEST.csv").read_text().splitlines()))
@@ -113,7 +104,7 @@ def test_real_exif_files_agree(orientation):
 
 @needs_shared_photos
 def test_display_p3_is_converted_to_srgb(tmp_path):
-    profile = decode_photo(FORMATS / "libavif/apple_gainmap_old.jpg").icc_profile
+    profile = decode_photo(FORMATS / "libavif/apple_gainmap_old.jpg").colour_space
     path = save(Image.new("RGB", (4, 4), (180, 80, 70)), tmp_path / "a.png", icc_profile=profile)
     linear = ((np.array([180, 80, 70]) / 255 + 0.055) / 1.055) ** 2.4
     p3_to_srgb = np.array([[1.2249, -0.2249, 0], [-0.0421, 1.0421, 0], [-0.0196, -0.0786, 1.0983]])

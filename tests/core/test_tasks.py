@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from cutlens_core.errors import InputError
@@ -19,7 +21,8 @@ def test_an_unknown_label_lists_the_known_ones():
 
 
 def test_grades_that_differ_by_a_sign_stay_apart():
-    assert len(task_from_folders("grades", ["A", "A-", "A+", "1-2", "12", "1.2", "a"]).labels) == 6
+    folders = [Path(name) for name in ("A", "A-", "A+", "1-2", "12", "1.2", "a")]
+    assert len(task_from_folders("grades", folders).labels) == 6
 
 
 def test_built_in_tasks_name_real_models():

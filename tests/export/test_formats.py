@@ -12,7 +12,6 @@ import onnx
 import pytest
 
 import cutlens
-from cutlens_core.files import replacing_folder
 from cutlens_export import pipeline
 from cutlens_export.deployment import Deployment
 from cutlens_export.formats import formats_named
@@ -118,20 +117,11 @@ def test_a_wrong_ending_or_precision_is_refused(run):
         cutlens.export_as("torchscript", run=run, precision="int8")
 
 
-def test_a_package_replaces_only_a_package_and_only_when_whole(tmp_path):
-    package = tmp_path / "a.mlpackage"
-
-    def write(text, fail=False):
-        with replacing_folder(package) as new:
-            new.mkdir()
-            (new / "Manifest.json").write_text(text)
-            assert not fail
-
-    write("first")
-    write("second")
-    with pytest.raises(AssertionError):
-        write("third", fail=True)
-    assert [path.read_text() for path in tmp_path.glob("*/*")] == ["second"]
-    (package / "Manifest.json").rename(package / "notes.txt")
-    with pytest.raises(cutlens.InputError, match="not a model package"):
-        write("fourth")
+def test_exporting_again_keeps_what_differs_and_only_that(cli, run, bundle):
+    Path("model.pt").write_bytes(b"someone's own")
+    result = cli("export", "torchscript", "--run", run.path, "--out", "model.ptl")
+    [kept] = Path().glob("model.*.*")
+    assert kept.read_bytes() == b"someone's own" and str(kept) in result.err
+    shutil.copy(bundle, bundle.name)
+    assert cli("export", "mobile", "--run", run.path).status == 0
+    assert list(Path().glob("*.cutlens")) == [Path(bundle.name)]

@@ -177,9 +177,11 @@ def test_ready_made_parts_are_honoured_and_leaks_left_out(tmp_path):
     assert all(part == ("train" if name[0] == "T" else "val") for name, part in parts.items())
 
 
-def test_a_stated_group_in_two_parts_is_a_leak(tmp_path):
-    write_scenes(tmp_path, ["train/a/p1/x.jpg", "train/b/p1/x.jpg", "test/a/p1/y.jpg"])
-    assert [leak.photo for leak in audit_of(tmp_path).leaks] == ["train/a/p1/x.jpg"]
+def test_a_group_that_one_file_states_in_two_parts_is_a_leak(tmp_path):
+    write_scenes(tmp_path, names := ["train/a/x.jpg", "train/b/x.jpg", "test/a/y.jpg"])
+    rows = "".join(f"{name},{group}\n" for name, group in zip(names, "121", strict=True))
+    (tmp_path / "groups.csv").write_text("photo,group\n" + rows)
+    assert [leak.photo for leak in audit_of(tmp_path).leaks] == ["train/a/x.jpg"]
 
 
 @pytest.mark.parametrize(

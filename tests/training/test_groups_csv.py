@@ -1,11 +1,13 @@
 import csv
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from cutlens_core.errors import InputError
 from cutlens_training.dataset.groups_csv import read_groups
+from helpers import audit_of, groups_of, write_scenes
 
 NAMES = ["loin/a.jpg", "loin/b.jpg", "羊后腿/一.jpg"]
 CLEAN = "photo,group\nloin/a.jpg,p1\nloin/b.jpg,p1\n羊后腿/一.jpg,第二块\n"
@@ -67,3 +69,57 @@ def test_what_a_csv_writer_wrote_is_read_back(tmp_path_factory, rows, separator)
         csv.writer(file, delimiter=separator).writerows([("photo", "group"), *rows.items()])
     expected = {folder / name: group for name, group in rows.items()}
     assert read_groups(folder / "groups.csv", list(expected)) == expected
+
+
+@given(st.text("羊后腿前里脊牛肉块摊位雞éô", min_size=1, max_size=3), st.integers(0, 300))
+def test_utf_8_is_always_read_as_utf_8(tmp_path_factory, word, plain_rows):
+    text = "photo,group\n" + "gone.jpg,p\n" * plain_rows + f"{word}.jpg,{word}"
+    assert groups(tmp_path_factory.mktemp("csv"), text, names=[f"{word}.jpg"]) == [word]
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"), [("côte", "cp1252"), ("café", "cp1252"), ("腱", "gbk")]
+)
+def test_one_word_is_enough_in_the_other_encodings(tmp_path, word, encoding):
+    assert groups(tmp_path, f"photo,group\n{word}.jpg,{word}", encoding, [f"{word}.jpg"]) == [word]
+
+
+ROWS = [("photo", "group"), *zip(NAMES, (1, 1, 2), strict=True)]
+TEXT = "".join(f"{photo},{group}\n" for photo, group in ROWS)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["groups.csv.csv", "Groups (1).CSV", "Copy of groups.csv", "groups.csv.txt", "分组.xlsx"],
+)
+def test_the_one_groups_file_is_used_whatever_it_is_called(tmp_path, name):
+    write_scenes(tmp_path, NAMES)
+    (tmp_path / "~$groups.xlsx").touch()
+    if name.endswith(".xlsx"):
+        sheet = (book := openpyxl.Workbook()).create_sheet("May")
+        for row in (["Mutton"], [], *ROWS):
+            sheet.append(row)
+        book.save(tmp_path / name)
+    else:
+        (tmp_path / name).write_text(TEXT, "utf-8")
+    audit = audit_of(tmp_path)
+    assert (groups_of(audit), audit.group_sources) == ([set(NAMES[:2]), {NAMES[2]}], [name])
+
+
+def test_two_groups_files_must_agree(tmp_path):
+    write_scenes(tmp_path, NAMES)
+    for name in ("groups.csv", "groups (1).csv"):
+        (tmp_path / name).write_text(TEXT, "utf-8")
+    assert len(groups_of(audit_of(tmp_path))) == 2
+    (tmp_path / "groups.csv").write_text(TEXT.replace("b.jpg,1", "b.jpg,3"), "utf-8")
+    with pytest.raises(InputError, match=r"has groups \(1\).csv and groups.csv; keep only"):
+        audit_of(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("groups.xls", "save it as"), ("groups.xlsx", "workbook")]
+)
+def test_a_groups_file_that_cannot_be_read_is_not_ignored(tmp_path, name, cause):
+    (write_scenes(tmp_path, NAMES) / name).write_text(TEXT, "utf-8")
+    with pytest.raises(InputError, match=f"{name}: can't be read.*{cause}"):
+        audit_of(tmp_path)

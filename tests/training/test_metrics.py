@@ -44,3 +44,9 @@ def test_feature_spread():
     spread = feature_spread(features, np.array([0, 0, 1, 1]))
     assert spread.within_class_variance == pytest.approx(0.25)
     assert spread.centre_distance == pytest.approx(np.hypot(1.5, 0.5))
+
+
+def test_the_interval_also_holds_for_an_even_mix_of_labels():
+    truth, answers = [0] * 300 + [1] * 20, [0] * 306 + [1] * 14
+    found = score(truth, answers, [str(number) for number in range(320)], ["good", "bad"])
+    assert found.interval[0] < 0.85 and found.accuracy == 314 / 320 < found.interval[1] < 1

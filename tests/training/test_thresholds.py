@@ -7,7 +7,6 @@ from cutlens_training.dataset.split import Example
 from cutlens_training.evaluation.inference import Predictions
 from cutlens_training.evaluation.thresholds import (
     WRONG_RATE,
-    Standard,
     confidence_threshold,
     likeness_threshold,
 )
@@ -15,9 +14,9 @@ from cutlens_training.fitting.trainer import balanced_loss
 from cutlens_training.models.likeness import Likeness
 
 
-def predictions(logits, truth, likeness=None):
+def predictions(logits, truth, likeness=None, groups=100):
     examples = [
-        Example(name="", label=label, group="", part="val", slot=at)
+        Example(name="", label=label, group=str(at % groups), part="val", slot=at)
         for at, label in enumerate(truth)
     ]
     return Predictions(examples, None, None, logits, None, likeness)
@@ -29,8 +28,8 @@ def calibrated(count, scale, seed):
     return predictions(logits, (logits + random.gumbel(size=logits.shape)).argmax(1))
 
 
-def least_confidence(held_out, standard=None):
-    return confidence_threshold(held_out, np.ones(len(held_out.logits), bool), standard).minimum
+def least_confidence(held_out):
+    return confidence_threshold(held_out, np.ones(len(held_out.logits), bool)).minimum
 
 
 @pytest.mark.parametrize("scale", [1, 2, 4])
@@ -51,13 +50,14 @@ def test_a_rare_labels_mistakes_count_as_much():
     assert softmax([2, 0])[0] < minimum < softmax([3, 0])[0]
 
 
-def test_an_easy_cut_does_not_loosen_the_threshold_past_the_teachers():
+def test_no_mistakes_in_a_few_groups_or_photos_prove_little():
     confidence = np.linspace(0.55, 0.99, 1000)
     logits = np.log(np.stack([confidence, 1 - confidence], 1))
     logits[::2] = logits[::2, ::-1]
     held_out = predictions(logits, logits.argmax(1))
     assert (confidence >= least_confidence(held_out)).sum() > 900
-    assert (confidence >= least_confidence(held_out, Standard(0, 0.6, 0))).sum() == 600
+    few_groups = predictions(logits, logits.argmax(1), groups=4)
+    assert (confidence >= least_confidence(few_groups)).sum() == pytest.approx(400, abs=10)
     assert least_confidence(predictions(logits[::20], logits[::20].argmax(1))) > least_confidence(
         held_out
     )
@@ -68,9 +68,9 @@ def test_likeness_is_set_between_a_label_and_the_labels_left_out(others, refused
     own = np.linspace(0.5, 0.7, 200)
     likeness = np.stack([own, np.full(200, others)], 1)
     held_out = predictions(np.tile([1.0, 0], (200, 1)), [0] * 200, likeness)
-    minimum = likeness_threshold(held_out, None).minimum
+    minimum = likeness_threshold(held_out).minimum
     assert (own < minimum).mean() == refused and minimum > 0.25
-    assert (own < likeness_threshold(held_out, Standard(0.1, 1, 0)).minimum).mean() == 0.1
+    assert (own < likeness_threshold(held_out, 0.1).minimum).mean() == 0.1
 
 
 def clouds(*centres):

@@ -1,9 +1,6 @@
 import json
 import re
 import shutil
-import signal
-import subprocess
-import sys
 from functools import partial
 from pathlib import Path
 from unittest.mock import Mock
@@ -15,12 +12,13 @@ from safetensors.torch import save_file
 from cutlens_core.errors import InputError
 from cutlens_training import options
 from cutlens_training.dataset.practice import write_practice_photos
+from cutlens_training.evaluation.calibration import measure_calibration
 from cutlens_training.evaluation.inference import predict_examples
 from cutlens_training.fitting import trainer
 from cutlens_training.fitting.checkpoint import TrainingState
 from cutlens_training.models import MODELS
 from cutlens_training.models.pretrained import fetch_pretrained, read_weights
-from cutlens_training.runs import Run, choose_run
+from cutlens_training.runs import Run
 from cutlens_training.train import resume_run, start_run
 
 Options = partial(options.Options, model="phone")
@@ -33,16 +31,35 @@ def photos(tmp_path, monkeypatch):
     return Path("photos")
 
 
-def test_the_run_learns_and_is_measured_with_the_weights_that_it_stores(run):
+def test_the_run_learns_and_ends_on_all_groups(run):
     results = run.results
     assert run.audit.labels == ["loin", "fore shank", "hind shank"]
     answers = predict_examples(run.load_model(), run.kept_pixels, run.kept("val"))
     assert results.scores["val"].accuracy == answers.accuracy == 1
-    assert results.calibration.error == pytest.approx(
-        1 - answers.probabilities.max(1).mean(), abs=1e-4
-    )
     assert (results.best_epoch, results.fitness.fault) == (15, None)
+    everything = len(run.audit.examples)
+    before = everything - len(run.kept("val"))
+    assert [epoch.photos for epoch in results.history] == [before] * 12 + [everything] * 3
     assert not run.work_folder.exists()
+
+
+def test_the_cut_is_scored_before_it_is_learnt_from(photos):
+    run = start_run(photos, "x", Options(epochs=4, no_teacher=True))
+    measured = run.results.history[2].validation_accuracy
+    assert run.results.scores["val"].accuracy == measured
+    answers = predict_examples(run.load_model(), run.kept_pixels, run.kept("val"))
+    stored = measure_calibration(answers.probabilities, answers.truth)
+    assert stored.error != pytest.approx(run.results.calibration.error, abs=1e-4)
+
+
+def test_a_ready_made_val_is_never_learnt_from_and_is_scored_with_the_stored_weights(tmp_path):
+    write_practice_photos(tmp_path / "photos/train", pieces=3, shots=2, seed=0)
+    write_practice_photos(tmp_path / "photos/val", pieces=1, shots=2, seed=1)
+    run = start_run(tmp_path / "photos", "x", Options(epochs=4, no_teacher=True), tmp_path / "run")
+    assert [epoch.photos for epoch in run.results.history] == [18] * 4
+    answers = predict_examples(run.load_model(), run.kept_pixels, run.kept("val"))
+    stored = measure_calibration(answers.probabilities, answers.truth)
+    assert stored.error == pytest.approx(run.results.calibration.error, abs=1e-4)
 
 
 def test_the_first_layers_stay_pretrained_and_the_rest_learn(run):
@@ -65,12 +82,13 @@ def test_an_unfinished_run_of_format_1_goes_on(photos, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(TrainingState, "save", Mock(side_effect=KeyboardInterrupt))
         start_run(photos, "x", Options(epochs=2), Path("old"))
-    Path("old/work/teacher.json").unlink()
+    for name in ("teacher.json", "prepared.json"):
+        Path("old/work", name).unlink()
     settings = json.loads(Path("old/run.json").read_bytes()) | {"format_version": 1}
     del settings["fit"], settings["no_teacher"]
     Path("old/run.json").write_text(json.dumps(settings))
     resume_run(photos, "x", Options(fit="crop"), Path("old"))
-    assert Run(Path("old")).settings.format_version == 2 and Run(Path("old")).load_model().likeness
+    assert Run(Path("old")).settings.format_version == 3 and Run(Path("old")).load_model().likeness
 
 
 def test_the_report_stands_alone_and_keeps_names_as_text(photos):
@@ -79,43 +97,6 @@ def test_the_report_stands_alone_and_keeps_names_as_text(photos):
     assert "&lt;b onclick=x&gt;$羊$" in page
     assert "<b onclick" not in page
     assert set(re.findall(r'(?:src|href)="(.{5})', page)) == {"data:"}
-
-
-def test_a_resumed_run_equals_an_unbroken_one(photos, monkeypatch):
-    options = Options(epochs=3, seed=4)
-    unbroken = start_run(photos, "x", options)
-    save = TrainingState.save
-
-    def save_then_stop(state, path):
-        save(state, path)
-        raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(TrainingState, "save", save_then_stop)
-        start_run(photos, "x", options)
-    assert choose_run("x", None) == unbroken
-    with pytest.raises(InputError, match="can't resume with --seed 5; it was 4"):
-        resume_run(photos, "x", Options(seed=5))
-    resumed = resume_run(photos, "x", Options())
-    assert choose_run("x", None) == resumed != unbroken
-    assert resumed.weights_file.read_bytes() == unbroken.weights_file.read_bytes()
-    losses = [[epoch.train_loss for epoch in r.results.history] for r in (resumed, unbroken)]
-    assert losses[0] == losses[1]
-    other_seed = start_run(photos, "x", Options(epochs=3, seed=5))
-    assert other_seed.weights_file.read_bytes() != unbroken.weights_file.read_bytes()
-
-
-def test_a_killed_run_resumes_without_its_photos(photos):
-    command = [sys.executable, "-m", "cutlens", "train", "photos", "--task", "x", "--epochs", "4"]
-    command += ["--model", "phone"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        next(line for line in process.stderr if line.startswith("Epoch 1/"))
-        process.send_signal(signal.SIGSTOP)
-        with pytest.raises(InputError, match="another process"):
-            resume_run(photos, "x", Options())
-        process.kill()
-    shutil.rmtree(photos)
-    assert [e.number for e in resume_run(photos, "x", Options()).results.history] == [1, 2, 3, 4]
 
 
 def test_no_run_is_overwritten(run, photos):

@@ -14,6 +14,7 @@ from cutlens_training.fitting.cross_validation import Seen, TeacherVerdicts, out
 from cutlens_training.fitting.distillation import teacher_feature_store, write_teacher_features
 from cutlens_training.fitting.held_out import others_to_learn
 from cutlens_training.fitting.teacher import Teacher
+from cutlens_training.resuming import record_preparation
 from cutlens_training.runs import Run, write_record
 
 _TEACHER_VERDICTS = "teacher.json"
@@ -28,9 +29,13 @@ def prepare_run(run: Run, layout: Layout, teacher: Teacher | None) -> None:
 
     audit = audit_photos(layout, keep, partial(teacher.describe, fit) if teacher else None)
     try:
-        audit = audit.model_copy(update={"examples": _split(run, audit, teacher)})
+        is_cut = not in_part(audit.examples, "val")
+        examples = _split(run, audit, teacher)
+        audit = audit.model_copy(update={"examples": examples, "val_is_cut": is_cut})
     finally:
         print_audit(audit, console)
+    lessons = teacher_feature_store(run.work_folder)
+    record_preparation(run, layout, audit.unreadable, run.all_pixels.path, lessons.path)
     write_record(run.split_file, audit)
 
 

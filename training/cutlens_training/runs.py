@@ -15,8 +15,9 @@ from cutlens_core.files import require_unused, unused_path, write_text
 from cutlens_core.progress import note
 from cutlens_core.records import AnyRecord, Record, parse_record
 from cutlens_core.tasks import name_key, task_name
+from cutlens_training.checksums import Checksums
 from cutlens_training.dataset.audit import Audit
-from cutlens_training.dataset.layout import Part
+from cutlens_training.dataset.folder_names import Part
 from cutlens_training.dataset.split import Example, in_part
 from cutlens_training.dataset.store import Store, pixel_store
 from cutlens_training.evaluation.fitness import Fitness
@@ -29,7 +30,7 @@ from cutlens_training.settings import RUN_FORMAT, Settings
 RUNS_FOLDER = Path("runs")
 
 
-class Results(Record):
+class Results(Checksums):
     finished_at: AwareDatetime
     history: list[Epoch]
     best_epoch: int  # The one kept.
@@ -68,6 +69,10 @@ class Run:
         return self.path / "weights.safetensors"
 
     @property
+    def photos_file(self) -> Path:
+        return self.path / "photos.rgb"
+
+    @property
     def report_file(self) -> Path:
         return self.path / "report.html"
 
@@ -95,28 +100,33 @@ class Run:
         self._require_finished()
         return _read(Results, self.results_file)
 
-    @property
+    @cached_property
     def kept_pixels(self) -> Store:
-        return pixel_store(self.path / "photos.rgb", self.settings.input_size)
+        return pixel_store(self.results.require_intact(self.photos_file), self.settings.input_size)
 
     @property
     def all_pixels(self) -> Store:
         return pixel_store(self.work_folder / "photos.rgb", self.settings.input_size)
 
+    @property
+    def learnt_parts(self) -> tuple[Part, ...]:
+        history = self.results.history
+        return ("train", "val") if history and history[-1].validation_loss is None else ("train",)
+
     def kept(self, part: Part) -> list[Example]:
         return in_part(self.results.kept, part)
 
     def load_model(self) -> Classifier:
-        self._require_finished()
+        return self.model_from(self.results.require_intact(self.weights_file))
+
+    def model_from(self, weights: Path) -> Classifier:
         settings = self.settings
         spec = model_spec(settings.model)
         model = spec.build(len(settings.task.labels), None, settings.settings)
         try:
-            model.load_weights(read_weights(self.weights_file))
+            model.load_weights(read_weights(weights))
         except (RuntimeError, KeyError) as error:
-            raise InputError(
-                f"{self.weights_file}: is not this run's {self.settings.model}"
-            ) from error
+            raise InputError(f"{weights}: is not this run's {self.settings.model}") from error
         return model.eval()
 
     def _require_finished(self) -> None:
@@ -139,16 +149,17 @@ def choose_run(task: str | None, path: Path | None) -> Run:
     if path is None:
         if task is None:
             raise InputError("Name what to export, with --task or --run")
-        return newest_run(task_name(task), finished=True)
+        return runs_of(task_name(task), finished=True)[0]
     run = Run(path)
     if task is not None and name_key(task_name(task)) != name_key(run.settings.task.name):
         raise InputError(f"{path}: is a run of '{run.settings.task.name}', not of '{task}'")
     return run
 
 
-def newest_run(task: str, *, finished: bool) -> Run:
-    if found := max(_dated_runs(task, finished), key=lambda dated: dated[0], default=None):
-        return found[1]
+def runs_of(task: str, *, finished: bool) -> list[Run]:
+    """At least one, the newest first."""
+    if found := sorted(_dated_runs(task, finished), key=lambda dated: dated[0], reverse=True):
+        return [run for _, run in found]
     state, remedy = ("finished", "--run") if finished else ("unfinished", "--out")
     raise InputError(
         f"{RUNS_FOLDER}/ holds no {state} run of '{task}'; "

@@ -7,16 +7,17 @@ from typing import Final, Literal
 from pydantic import AwareDatetime
 
 from cutlens_core.errors import InputError
-from cutlens_core.tasks import Task, declared_task, name_key, task_name
+from cutlens_core.tasks import Task, declared_task
 from cutlens_training.dataset.layout import task_for
 from cutlens_training.models import model_spec
-from cutlens_training.options import Options, flag, stored_path
+from cutlens_training.models.base import ModelSpec
+from cutlens_training.options import Options, stored_path
 
-RUN_FORMAT: Final = 2
+RUN_FORMAT: Final = 3
 
 
 class Settings(Options):
-    format_version: Literal[1, 2] = RUN_FORMAT
+    format_version: Literal[1, 2, 3] = RUN_FORMAT
     task: Task
     photos: str
     model: str
@@ -33,7 +34,6 @@ def settings_for(photos: Path, task: str, options: Options, *, practice: bool) -
     if spec.recipe is None and options.from_scratch:
         raise InputError(f"{spec.name} needs its pretrained weights; add --model phone")
     fit = options.fit or (chosen.fit if declared_task(task) else spec.fit)
-    wants_teacher = options.teacher_weights or not (options.no_teacher or options.from_scratch)
     settled = {
         "model": spec.name,
         "settings": spec.settle(options.settings),
@@ -44,25 +44,12 @@ def settings_for(photos: Path, task: str, options: Options, *, practice: bool) -
         task=chosen.model_copy(update={"fit": fit}),
         photos=stored_path(photos),
         input_size=spec.input_size,
-        uses_teacher=bool(wants_teacher) and spec.recipe is not None,
+        uses_teacher=uses_teacher(options, spec),
         practice=practice,
         started_at=datetime.now(UTC),
     )
 
 
-def require_same_request(
-    run: Path, settings: Settings, photos: Path, task: str, options: Options
-) -> None:
-    asked, unasked = dict(options), dict(Options())
-    if options.settings:
-        asked["settings"] = model_spec(settings.model).settle(options.settings)
-    stored = dict(settings) | {"fit": settings.task.fit, "no_teacher": not settings.uses_teacher}
-    pairs = {
-        "PHOTOS": (stored_path(photos), settings.photos),
-        "--task": (name_key(task_name(task)), name_key(settings.task.name)),
-        **{flag(n): (asked[n], stored[n]) for n in unasked if asked[n] != unasked[n]},
-    }
-    for option, (now, before) in pairs.items():
-        if now != before:
-            was = "left out" if before is None or before is False else before
-            raise InputError(f"{run}: can't resume with {option} {now}; it was {was}")
+def uses_teacher(options: Options, spec: ModelSpec) -> bool:
+    wanted = options.teacher_weights or not (options.no_teacher or options.from_scratch)
+    return bool(wanted) and spec.recipe is not None

@@ -12,7 +12,6 @@ from filelock import FileLock, Timeout
 
 from cutlens_core.errors import InputError
 from cutlens_core.progress import note
-from cutlens_core.tasks import task_name
 from cutlens_training import format_1
 from cutlens_training.dataset.layout import Layout, read_layout
 from cutlens_training.dataset.split import UnusablePhotosError
@@ -25,7 +24,7 @@ from cutlens_training.fitting.finish import finish_run
 from cutlens_training.fitting.held_out import cross_validate_market, validate_network
 from cutlens_training.fitting.solver import Solver
 from cutlens_training.fitting.teacher import Teacher, load_teacher
-from cutlens_training.fitting.trainer import Trainer
+from cutlens_training.fitting.trainer import Trainer, held_out_weights
 from cutlens_training.models import model_spec
 from cutlens_training.models.base import (
     Classifier,
@@ -37,8 +36,9 @@ from cutlens_training.models.base import (
 from cutlens_training.models.pretrained import build_pretrained
 from cutlens_training.options import Options
 from cutlens_training.prepare import prepare_run, teacher_verdicts
-from cutlens_training.runs import Run, create_run, newest_run
-from cutlens_training.settings import Settings, require_same_request, settings_for
+from cutlens_training.resuming import require_same_photos, run_to_resume
+from cutlens_training.runs import Run, create_run
+from cutlens_training.settings import Settings, settings_for
 
 
 def start_run(
@@ -72,11 +72,13 @@ def resume_run(photos: Path, task: str, options: Options, out: Path | None = Non
     with join_world() as world, ExitStack() as locks:
 
         def reopen() -> Path:
-            run = Run(out) if out else newest_run(task_name(task), finished=False)
-            require_same_request(run.path, run.settings, photos, task, options)
+            run = run_to_resume(photos, task, options, out)
             locks.enter_context(_lock(run))
             if not run.split_file.exists():
+                shutil.rmtree(run.work_folder, ignore_errors=True)
                 prepare_run(run, read_layout(photos, run.settings.task), _teacher(run.settings))
+            elif not run.is_finished:
+                require_same_photos(run, photos)
             return run.path
 
         run = Run(world.on_main(reopen))
@@ -114,7 +116,16 @@ def _train(run: Run, world: World) -> Run:
             recipe = dataclasses.replace(recipe, epochs=length)
         targets = teacher_feature_store(run.work_folder) if settings.uses_teacher else None
         history = Trainer(
-            model, recipe, store, targets, examples, fit=fit, epochs=epochs, seed=seed, world=world
+            model,
+            recipe,
+            store,
+            targets,
+            examples,
+            fit=fit,
+            epochs=epochs,
+            seed=seed,
+            world=world,
+            refits=run.audit.val_is_cut,
         ).train(run.work_folder)
     else:
         assert isinstance(model, SolvedClassifier)
@@ -122,12 +133,18 @@ def _train(run: Run, world: World) -> Run:
         history = world.on_main(partial(solver.solve, run.work_folder))
 
     def finish() -> None:
-        held_out = validate_network(model.to(best_device()), store, run.audit, fit)
+        model.to(best_device())
+        held_out = validate_network(model, _before_refit(run), store, run.audit, fit)
         finish_run(run, model, store, history, held_out, teacher_verdicts(run))
         shutil.rmtree(run.work_folder)
 
     world.on_main(finish)
     return run
+
+
+def _before_refit(run: Run) -> Classifier | None:
+    path = held_out_weights(run.work_folder)
+    return run.model_from(path).to(best_device()) if path.exists() else None
 
 
 def _solve_market(run: Run) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from cutlens_benchmarks.android.bench import AndroidTimes
-from cutlens_core.files import write_text
+from cutlens_core.files import saving
 from cutlens_core.text import printable
 
 _SUITE = "cutlens bench android"
@@ -44,9 +44,10 @@ def write_error_reports(folder: Path, message: str) -> None:
 
 
 def _write(folder: Path, fields: object, markdown: list[str], junit: str) -> None:
-    write_text(folder / "bench-android.json", json.dumps(fields, indent=1))
-    write_text(folder / "bench-android.md", "\n".join([f"## {_SUITE}", "", *markdown, ""]))
-    write_text(folder / "bench-android.xml", junit)
+    page = "\n".join([f"## {_SUITE}", "", *markdown, ""])
+    for suffix, text in {"json": json.dumps(fields, indent=1), "md": page, "xml": junit}.items():
+        with saving(folder / f"bench-android.{suffix}") as temporary:
+            temporary.write_text(text, encoding="utf-8", newline="")
 
 
 def _junit(kind: str, checks: dict[str, str | None]) -> str:

@@ -56,7 +56,7 @@ def _thinned(train: Path, rare: str, run: Path) -> Path:
 
 def _on_test(arguments: Namespace, run: Path, bundle: Path) -> list[Row]:
     # Only now: torch in this process would count towards a child's memory.
-    from cutlens_core.photos.listing import photos_below
+    from cutlens_core.photos.listing import photos_named
     from cutlens_core.verdicts.recogniser import load_bundle
     from cutlens_training.evaluation.folder import evaluate_folder
 
@@ -77,7 +77,7 @@ def _on_test(arguments: Namespace, run: Path, bundle: Path) -> list[Row]:
         least = None if each.label == arguments.rare else 90
         rows.append(Row(f"Recall of {each.label}", 100 * (each.recall or 0), "%", at_least=least))
     if arguments.strangers:
-        labels = [recogniser.predict(photo).label for photo in photos_below(arguments.strangers)]
+        labels = [recogniser.predict(photo).label for photo in photos_named([arguments.strangers])]
         labelled = 100 * sum(map(bool, labels)) / len(labels)
         rows.append(Row("Strangers given a label", labelled, "%", at_most=targets[3]))
     for light, under in test.stress.items():

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from cutlens_benchmarks.targets.process import run_cutlens
 from cutlens_benchmarks.targets.row import Row
-from cutlens_core.photos.listing import photos_below
+from cutlens_core.photos.listing import list_folder
 
 
 def measure(arguments: Namespace) -> list[Row]:
-    photos = list(photos_below(arguments.photos))
+    photos = list_folder(arguments.photos).photos
     random.Random(0).shuffle(photos)
     with tempfile.TemporaryDirectory() as folder:
         for number, photo in enumerate(photos):

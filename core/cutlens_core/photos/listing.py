@@ -1,48 +1,51 @@
 """Finding the photo files in folders."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from cutlens_core.errors import InputError
+from cutlens_core.errors import InputError, some_of
+from cutlens_core.photos.kinds import may_be_photo
+from cutlens_core.progress import note
 
-PHOTO_SUFFIXES = frozenset(
-    {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".heic", ".heif", ".hif", ".avif"}
-    | {".png", ".webp", ".bmp", ".tif", ".tiff", ".gif"}
+# What systems leave beside a user's files, in lower case. It is never one of their photos.
+_LITTER = re.compile(
+    r"\._.*|\.ds_store|(eh)?thumbs\.db|desktop\.ini|__macosx|@eadir|\$recycle\.bin"
+    r"|system volume information|~\$.*"
 )
-_SYSTEM_LITTER = frozenset(
-    {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "system volume information"}
-)
+# ".5mm" is a size.
+_HIDDEN = re.compile(r"\.\D")
 
 
-def is_photo_name(path: Path) -> bool:
-    return path.suffix.lower() in PHOTO_SUFFIXES
+@dataclass(frozen=True)
+class Listing:
+    """Both are in the order a person expects, 2 before 10, and the same on every file system."""
+
+    photos: list[Path] = field(default_factory=list)  # All that may be photos.
+    passed_over: list[Path] = field(default_factory=list)  # Other files; hidden or empty folders.
 
 
-def visible_entries(folder: Path) -> list[Path]:
-    """In the order a person expects, 2 before 10, and the same on every file system."""
-    entries = (
-        entry
-        for entry in folder.iterdir()
-        if not entry.name.startswith(".") and entry.name.lower() not in _SYSTEM_LITTER
-    )
-    return sorted(entries, key=_natural_order)
+def list_folder(folder: Path, most: int | None = None) -> Listing:
+    """Links are followed, but not in circles. More than `most` photos are refused."""
+    found = Listing()
 
+    def walk(path: Path, above: frozenset[Path]) -> None:
+        entries = [each for each in path.iterdir() if not _LITTER.fullmatch(each.name.lower())]
+        if not entries and path != folder:
+            found.passed_over.append(path)
+        for entry in sorted(entries, key=lambda each: natural_order(each.name)):
+            if _HIDDEN.match(entry.name):
+                found.passed_over.append(entry)
+            elif not entry.is_dir():
+                (found.photos if may_be_photo(entry) else found.passed_over).append(entry)
+            elif (real := entry.resolve()) not in above:
+                walk(entry, above | {real})
+            if most and len(found.photos) > most:
+                raise InputError(f"{folder}: holds more than the limit of {most:,} photos")
 
-def visible_files(folder: Path, _above: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    """Every visible file below `folder`. Links are followed, but not in circles."""
-    real = folder.resolve()
-    if real in _above:
-        return
-    for entry in visible_entries(folder):
-        if entry.is_dir():
-            yield from visible_files(entry, _above | {real})
-        else:
-            yield entry
-
-
-def photos_below(folder: Path) -> Iterator[Path]:
-    return filter(is_photo_name, visible_files(folder))
+    walk(folder, frozenset([folder.resolve()]))
+    return found
 
 
 def photos_named(paths: Iterable[Path]) -> list[Path]:
@@ -50,7 +53,13 @@ def photos_named(paths: Iterable[Path]) -> list[Path]:
 
     A list, so that pictures saved into a folder being read are not taken for photos.
     """
-    return [each for p in paths for each in (p.is_dir() and list(photos_below(p))) or [p]]
+    photos: list[Path] = []
+    for path in paths:
+        found = list_folder(path) if path.is_dir() else Listing()
+        if names := [str(each.relative_to(path)) for each in found.passed_over]:
+            note(f"{path}: passing over what is hidden or not a photo: {some_of(names, 20)}")
+        photos += found.photos or [path]
+    return photos
 
 
 def require_photo(path: Path) -> None:
@@ -58,5 +67,5 @@ def require_photo(path: Path) -> None:
         raise InputError(f"{path}: holds no photos")
 
 
-def _natural_order(path: Path) -> tuple[str, str]:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name.lower()), path.name
+def natural_order(name: str) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.lower()), name

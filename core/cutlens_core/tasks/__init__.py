@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,7 +12,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 from cutlens_core.errors import InputError
 from cutlens_core.photos.preprocessing import Fit
 from cutlens_core.records import Record, validate_record
-from cutlens_core.text import read_user_text
+from cutlens_core.text import is_utf_8, read_user_text
 
 DEFAULT_MODEL = "market"
 MAX_LABELS = 500
@@ -112,10 +112,18 @@ def task_name(name_or_file: str) -> str:
     return task.name if task else name_or_file
 
 
-def task_from_folders(name: str, folder_names: Iterable[str]) -> Task:
+def task_from_folders(name: str, folders: Sequence[Path]) -> Task:
     spellings: dict[str, str] = {}
-    for folder_name in folder_names:
-        spellings.setdefault(name_key(folder_name), unicodedata.normalize("NFC", folder_name))
+    for folder in folders:
+        if not is_utf_8(folder.name):
+            raise InputError(f"{folder}: its name is not UTF-8, so it can't be a label; rename it")
+        spellings.setdefault(name_key(folder.name), unicodedata.normalize("NFC", folder.name))
+    if len(spellings) > MAX_LABELS:
+        raise InputError(
+            f"{folders[0].parent}: has {len(spellings)} labels' folders; the limit is {MAX_LABELS}"
+        )
+    if not is_utf_8(name):
+        raise InputError(f"task '{name}': its name is not UTF-8")
     labels = [{"name": spellings[key]} for key in sorted(spellings)]
     return validate_record(Task, {"name": name, "labels": labels}, f"task '{name}'")
 

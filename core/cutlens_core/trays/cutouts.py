@@ -39,7 +39,7 @@ def cut_out(photo: Photo, kernel: Kernel, framing: KernelFraming, frame: float) 
     own = _side(kernel)
     side = round(max(own, frame if framing.shows_size else own / framing.fills[1]))
     left, top, right, bottom = (round(edge) for edge in kernel.box)
-    piece = Photo(photo.image.crop((left, top, right, bottom)), photo.icc_profile).to_srgb()
+    piece = Photo(photo.image.crop((left, top, right, bottom)), photo.colour_space).to_srgb()
     outline = Image.fromarray(kernel.mask).convert("L").resize(piece.size, Image.Resampling.BICUBIC)
     square = Image.new("RGB", (side, side), framing.background)
     square.paste(piece, ((side - piece.width) // 2, (side - piece.height) // 2), outline)
@@ -47,7 +47,7 @@ def cut_out(photo: Photo, kernel: Kernel, framing: KernelFraming, frame: float) 
 
 
 def cut_cell(photo: Photo, kernel: Kernel) -> Photo:
-    return Photo(photo.image.crop(kernel.cell), photo.icc_profile)
+    return Photo(photo.image.crop(kernel.cell), photo.colour_space)
 
 
 def _side(kernel: Kernel) -> float:

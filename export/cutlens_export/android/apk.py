@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from cutlens_core.files import replacing, require_replaceable
+from cutlens_core.files import saving
 from cutlens_export.android.checks import check_page_alignment, check_signed_apk
 from cutlens_export.android.dex import app_code
 from cutlens_export.android.project import APPLICATION_ID
@@ -22,11 +22,10 @@ def build_apk(
     key: SigningKey,
     application_id: str = APPLICATION_ID,
 ) -> None:
-    require_replaceable(out, ".apk")
     libraries = runtime.native_libraries() if runtime else {}
     for name, library in libraries.items():
         check_page_alignment(name, library)
-    with replacing(out) as signed, tempfile.TemporaryDirectory() as folder:
+    with saving(out) as signed, tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         unsigned, r_java = link_resources(work, application_id)
         with zipfile.ZipFile(unsigned, "a") as apk:

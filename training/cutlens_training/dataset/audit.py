@@ -8,9 +8,11 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from cutlens_core.records import Record
 from cutlens_core.text import printable
+from cutlens_training.dataset.clustering import Describe
 from cutlens_training.dataset.duplicates import Pair, find_duplicates
-from cutlens_training.dataset.grouping import Describe, group_shots
-from cutlens_training.dataset.layout import PARTS, Layout
+from cutlens_training.dataset.folder_names import PARTS
+from cutlens_training.dataset.grouping import group_shots
+from cutlens_training.dataset.layout import Layout
 from cutlens_training.dataset.split import Example
 from cutlens_training.dataset.survey import PhotoSink, Shot, survey
 
@@ -33,8 +35,10 @@ class Audit(Record):
     labels_with_cut_series: list[str] = Field(
         validation_alias="labels_with_cut_runs", serialization_alias="labels_with_cut_runs"
     )
+    unlabelled: list[str] = Field(default_factory=list)
     labels_clustered: list[str] = Field(default_factory=list)
     others: list[Example] = Field(default_factory=list)  # The photos in `_other`.
+    val_is_cut: bool = False  # From the training photos, and not ready-made.
 
     @property
     def has_faults(self) -> bool:
@@ -61,13 +65,15 @@ def audit_photos(
     for slot, (shot, leader) in enumerate(zip(shots, grouping.groups, strict=True)):
         entry, leading = shot.entry, shots[leader].entry
         group = leading.stated_group or f"auto:{leading.name}"
+        if leading.stated_group and leading.named_in:
+            group = f"{leading.named_in}/{group}"
         example = Example(
             name=entry.name,
             label=entry.label,
             group=group,
             part=entry.part,
             slot=slot,
-            sha256=shot.digest.hex(),
+            sha256=shot.digest,
             camera=shot.camera and printable(shot.camera),
             day=shot.taken_at and shot.taken_at.date(),
         )
@@ -91,6 +97,7 @@ def audit_photos(
         under_two_labels=[names(copies) for copies in conflicts],
         leaks=[Leak(photo=one, same_piece_as=other) for one, other in map(names, leaks.items())],
         other_files=layout.other_files,
+        unlabelled=layout.unlabelled,
         labels_with_cut_series=[labels[n] for n in grouping.labels_with_cut_series if labels[n:]],
         labels_clustered=[labels[n] for n in grouping.labels_clustered if labels[n:]],
     )
@@ -117,5 +124,9 @@ def _leaks(shots: list[Shot], pieces: list[int]) -> dict[int, int]:
 
 
 def _group_sources(layout: Layout) -> list[str]:
-    stated = "groups.csv" if layout.has_groups_file else "sub-folders"
-    return sorted({stated if entry.stated_group else "automatic" for entry in layout.entries})
+    sources = {file.rpartition("/")[2] for file in layout.groups_files}
+    folders = tuple(file[: file.rfind("/") + 1] for file in layout.groups_files)
+    for entry in layout.entries:
+        if entry.label < len(layout.task.labels) and not entry.name.startswith(folders):
+            sources.add("sub-folders" if entry.stated_group else "automatic")
+    return sorted(sources)

@@ -32,7 +32,7 @@ class Duplicates:
 
 def find_duplicates(shots: list[Shot]) -> Duplicates:
     found = Duplicates([], [])
-    first_with: dict[bytes, int] = {}
+    first_with: dict[str, int] = {}
     for index, shot in enumerate(shots):
         if (first := first_with.setdefault(shot.digest, index)) != index:
             found.copies.append((first, index))

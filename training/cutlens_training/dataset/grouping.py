@@ -1,24 +1,19 @@
 """Putting the photos that show one piece into one group."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet
 
-from cutlens_training.dataset.clustering import cluster, cluster_count
+from cutlens_training.dataset.clustering import Describe, cluster, cluster_count, features_of
 from cutlens_training.dataset.duplicates import Duplicates
+from cutlens_training.dataset.namesakes import same_pieces
 from cutlens_training.dataset.sequence import Link, names_tell, neighbour_links, source_name
 from cutlens_training.dataset.split import MIN_GROUPS
 from cutlens_training.dataset.survey import Shot
 
 _PIECES_OF_A_CUT_SERIES = 5
-
-# A row of features for each photo.
-Describe = Callable[[list[Path]], NDArray[np.float32]]
 
 
 @dataclass(frozen=True)
@@ -40,8 +35,10 @@ def group_shots(shots: list[Shot], duplicates: Duplicates, describe: Describe | 
             if source := source_name(shot):
                 sets.merge(first_of.setdefault((shot.entry.label, source), index), index)
         else:
-            sets.merge(first_of.setdefault(shot.entry.stated_group, index), index)
-    for pair in duplicates.copies:
+            sets.merge(
+                first_of.setdefault((shot.entry.named_in, shot.entry.stated_group), index), index
+            )
+    for pair in duplicates.copies + same_pieces(shots, duplicates.near_duplicates, describe):
         sets.merge(*pair)
     for pair in duplicates.near_duplicates:
         if any(shots[index].entry.stated_group is None for index in pair):
@@ -82,10 +79,7 @@ def _join_alike(
         leaders, set_of = np.unique([sets[index] for index in own], return_inverse=True)
         if len(leaders) <= (count := cluster_count(len(own))):
             continue
-        if describe:
-            features = describe([shots[index].entry.path for index in own])
-        else:
-            features = np.array([shots[i].thumbnail[2::4, 2::4].ravel() for i in own], np.float32)
+        features = features_of([shots[index] for index in own], describe)
         means = np.zeros((len(leaders), features.shape[1]), np.float32)
         np.add.at(means, set_of, features / np.bincount(set_of)[set_of, None])
         first_of: dict[int, int] = {}

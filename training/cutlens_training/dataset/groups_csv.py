@@ -1,23 +1,60 @@
-"""Reading groups.csv as spreadsheets save it."""
+"""Reading groups.csv as spreadsheets and browsers save it, and name it."""
 
 import csv
 import io
 import itertools
+import re
 import unicodedata
+import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from cutlens_core.errors import InputError, some_of
-from cutlens_core.text import read_user_text
+from cutlens_core.text import read_user_text, require_size
 
 GROUPS_FILE = "groups.csv"
-_MAX_BYTES = 50_000_000
+# Such as groups.csv.csv, groups (1).csv and Copy of groups.xlsx.
+_GROUPS_FILE_NAME = re.compile(
+    r"(?!\.).*((?<![a-z])groups?(?![a-z])|分组).*\.(csv|tsv|xls[xm]?|ods|numbers)(\.txt)?"
+    r"|groups[\W\d]*(\.txt)?"
+)
+_MAX_BYTES, _MAX_UNPACKED_BYTES, _MAX_ROWS = 50_000_000, 300_000_000, 1_048_576
 _HEADER_WITHIN_ROWS = 50
 _PHOTO_HEADINGS = ("photo", "image", "file", "filename", "file name", "path", "照片", "文件名")
 _GROUP_HEADINGS = ("group", "piece", "组", "分组")
 
 PathKey = tuple[str, ...]
+Rows = Iterator[tuple[int, list[str]]]  # Each with its line's number.
+
+
+def groups_files(paths: list[Path], photos: list[Path]) -> dict[Path, list[Path]]:
+    """Those with photos below them, by folder, the outermost first."""
+    folders = {above for own in {photo.parent for photo in photos} for above in (own, *own.parents)}
+    found: dict[Path, list[Path]] = defaultdict(list)
+    for path in sorted(paths, key=lambda each: len(each.parts)):
+        is_named_so = _GROUPS_FILE_NAME.fullmatch(_fold(path.name))
+        if is_named_so and path.parent in folders and not path.is_dir():
+            found[path.parent].append(path)
+    return found
+
+
+def read_groups_of_folder(files: list[Path], photos: list[Path]) -> dict[Path, str]:
+    """For those of the photos that are below the files' folder."""
+    above = files[0].parent.parts
+    own = [photo for photo in photos if photo.parts[: len(above)] == above]
+    try:
+        first, *rest = (read_groups(file, own) for file in files)
+        if any(each != first for each in rest):
+            raise InputError("they differ")
+    except InputError as error:
+        if len(files) == 1:
+            raise
+        raise InputError(
+            f"{files[0].parent}: has {' and '.join(file.name for file in files)}; keep only the "
+            f"one that you mean ({error})"
+        ) from error
+    return first
 
 
 def read_groups(file: Path, photos: list[Path]) -> dict[Path, str]:
@@ -37,7 +74,10 @@ def read_groups(file: Path, photos: list[Path]) -> dict[Path, str]:
                 f"and in '{groups[found[0]]}' above"
             )
     if missing := [finder.name(photo) for photo in photos if photo not in groups]:
-        raise InputError(f"{file}: gives no group for {some_of(missing)}; add a row for each photo")
+        encoding = "" if "".join(missing).isascii() else ", and save it as UTF-8"
+        raise InputError(
+            f"{file}: gives no group for {some_of(missing)}; add a row for each photo{encoding}"
+        )
     return groups
 
 
@@ -80,21 +120,49 @@ def _fold(text: str) -> str:
 
 
 def _rows(file: Path) -> Iterator[tuple[int, str, str]]:
-    text = read_user_text(file, _MAX_BYTES)
-    for separator in ",;\t|":
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
-        )
+    suffix = file.suffix.lower()
+    if suffix in (".xls", ".ods", ".numbers"):
+        raise InputError(f"{file}: can't be read; save it as CSV or .xlsx")
+    for rows in _sheets(file) if suffix in (".xlsx", ".xlsm") else _by_each_separator(file):
+        headers = (_columns(row) for _, row in itertools.islice(rows, _HEADER_WITHIN_ROWS))
+        if columns := next(filter(None, headers), None):
+            for line, row in rows:
+                name, group = (row[at].strip() if at < len(row) else "" for at in columns)
+                yield line, name, group
+            return
+    raise InputError(f"{file}: has no header row with the columns 'photo' and 'group'")
+
+
+def _by_each_separator(file: Path) -> Iterator[Rows]:
+    def rows(separator: str) -> Rows:
+        lines = io.StringIO(text, newline="")
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         try:
-            headers = map(_columns, itertools.islice(reader, _HEADER_WITHIN_ROWS))
-            if columns := next(filter(None, headers), None):
-                for row in reader:
-                    name, group = (row[at].strip() if at < len(row) else "" for at in columns)
-                    yield reader.line_num, name, group
-                return
+            yield from ((reader.line_num, row) for row in reader)
         except csv.Error as error:
             raise InputError(f"{file}, line {reader.line_num}: {error}") from error
-    raise InputError(f"{file}: has no header row with the columns 'photo' and 'group'")
+
+    text = read_user_text(file, _MAX_BYTES)
+    return map(rows, ",;\t|")
+
+
+def _sheets(file: Path) -> Iterator[Rows]:
+    # Only workbooks wait for it to load.
+    from openpyxl import load_workbook
+
+    require_size(file, _MAX_BYTES)
+    try:
+        with zipfile.ZipFile(file) as archive:
+            if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
+                raise ValueError(f"it unpacks to over {_MAX_UNPACKED_BYTES // 10**6} MB")
+        book = load_workbook(io.BytesIO(file.read_bytes()), read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            # Some programs state a sheet's size wrongly.
+            sheet.reset_dimensions()
+            rows = itertools.islice(sheet.iter_rows(values_only=True), _MAX_ROWS)
+            yield enumerate([["" if c is None else str(c) for c in row] for row in rows], 1)
+    except Exception as error:  # The zip's, the XML parser's and the library's own.
+        raise InputError(f"{file}: can't be read as a workbook ({error})") from error
 
 
 def _columns(row: list[str]) -> tuple[int, int] | None:

@@ -1,34 +1,21 @@
-"""Reading a photo folder's layout: parts, labels and stated groups."""
+"""Reading a photo folder's layout: each photo's label, part and stated group."""
 
-import dataclasses
-import itertools
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
 from cutlens_core.errors import InputError, some_of
-from cutlens_core.photos.listing import (
-    is_photo_name,
-    photos_below,
-    visible_entries,
-    visible_files,
-)
+from cutlens_core.photos.listing import Listing, list_folder
 from cutlens_core.tasks import Task, declared_task, task_from_folders
 from cutlens_core.text import printable
-from cutlens_training.dataset.groups_csv import GROUPS_FILE, read_groups
+from cutlens_training.dataset import folder_names
+from cutlens_training.dataset.folder_names import OTHER_FOLDER, Part
+from cutlens_training.dataset.groups_csv import groups_files, read_groups_of_folder
+from cutlens_training.dataset.label_folders import Folder, LabelFinder, Place
+from cutlens_training.dataset.split import MIN_GROUPS
 
 MAX_PHOTOS = 200_000
-# Beside the labels: things to refuse. Its photos get the index after the last label's.
-OTHER_FOLDER = "_other"
-
-Part = Literal["train", "val", "test"]
-PARTS: tuple[Part, ...] = ("train", "val", "test")
-_PART_SPELLINGS: dict[str, Part] = {
-    **dict.fromkeys(("train", "training", "训练", "训练集"), "train"),
-    **dict.fromkeys(("val", "valid", "validation", "验证", "验证集"), "val"),
-    **dict.fromkeys(("test", "testing", "测试", "测试集"), "test"),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +25,8 @@ class Entry:
     label: int
     part: Part | None
     stated_group: str | None
+    # The part, or the groups file's folder, in which the group has that name.
+    named_in: str = ""
 
 
 @dataclass(frozen=True)
@@ -46,90 +35,103 @@ class Layout:
     task: Task
     entries: list[Entry]
     other_files: list[str]
-    has_groups_file: bool
+    unlabelled: list[str]
+    groups_files: list[str]
 
 
 def task_for(root: Path, name_or_file: str) -> Task:
     if task := declared_task(name_or_file):
         return task
-    names = [folder.name for _, folder in _label_folders(root)]
-    if len(set(labels := [name for name in names if not _is_other(name)])) < 2:
-        only = (labels or names)[0]
-        raise InputError(f"{root}: has photos of '{only}' only; give one folder for each label")
-    return task_from_folders(name_or_file, labels)
+    listing = _listing(root)
+    places = _places(root, listing, None)
+    folders = [p.folder for p in places if p.has_label and not folder_names.is_other(p.folder.name)]
+    if len({folder.name for folder in folders}) < 2:
+        only = (folders or [places[0].folder])[0]
+        inside = f". If those are {some_of([*only.children])}, pass {only.path}"
+        raise InputError(
+            f"{root}: has photos of '{only.name}' only; give one folder for each label"
+            + (inside if len(only.children) > 1 else "")
+        )
+    task = task_from_folders(name_or_file, [folder.path for folder in folders])
+    if [p.folder.path for p in _places(root, listing, task)] != [p.folder.path for p in places]:
+        raise InputError(
+            f"{root}: uses the labels' names ({some_of(task.label_names)}) for other folders too, "
+            "so it can be read in two ways; rename those"
+        )
+    return task
 
 
 def read_layout(root: Path, task: Task) -> Layout:
-    entries: list[Entry] = []
-    other_files: list[str] = []
+    def name(path: Path) -> str:
+        return printable("/".join(path.parts[len(root.parts) :]))
+
+    listing = _listing(root)
+    places = _places(root, listing, task)
+    found = {entry.path: entry for entry in _entries(places, task)}
+    labelled = [path for path, entry in found.items() if entry.label < len(task.labels)]
+    files = groups_files(listing.passed_over, labelled)
+    for folder, own in files.items():
+        for path, group in read_groups_of_folder(own, labelled).items():
+            found[path] = replace(found[path], stated_group=group, named_in=name(folder))
+    # Beside ready-made parts, a photo in none is for training.
+    rest: Part | None = "train" if any(entry.part for entry in found.values()) else None
+    read = [file for own in files.values() for file in own]
+    return Layout(
+        root,
+        task,
+        [
+            replace(entry, name=name(path), part=entry.part or rest)
+            for path in listing.photos
+            if (entry := found.get(path))
+        ],
+        [name(path) for path in listing.passed_over if path not in read],
+        [name(path) for path in listing.photos if path not in found],
+        [*map(name, read)],
+    )
+
+
+def _listing(root: Path) -> Listing:
+    if not root.is_dir():
+        raise InputError(f"{root}: {'is not a folder' if root.exists() else 'does not exist'}")
+    listing = list_folder(root, MAX_PHOTOS)
+    if not listing.photos:
+        raise InputError(f"{root}: has no photos; give one folder of photos for each label")
+    return listing
+
+
+def _places(root: Path, listing: Listing, task: Task | None) -> list[Place]:
+    return list(LabelFinder(task).places(Place(Folder.tree(root, listing.photos))))
+
+
+def _entries(places: list[Place], task: Task) -> Iterator[Entry]:
     names = [*task.label_names, OTHER_FOLDER]
-    for part, folder in _label_folders(root):
-        is_other = _is_other(folder.name) and not any(map(_is_other, task.label_names))
-        label = len(task.labels) if is_other else task.label_index(folder.name, folder)
-        for path in visible_files(folder):
-            name = printable(path.relative_to(root).as_posix())
-            if not is_photo_name(path):
-                other_files.append(name)
-                continue
-            inside = path.relative_to(folder).parts
-            group = printable(f"{names[label]}/{inside[0]}") if inside[1:] else None
-            entries.append(Entry(path, name, label, part, group))
-            if len(entries) > MAX_PHOTOS:
-                raise InputError(f"{root}: holds more than the limit of {MAX_PHOTOS:,} photos")
-    stated = _groups_from_files(root, [e.path for e in entries if e.label < len(task.labels)])
-    entries = [
-        dataclasses.replace(entry, stated_group=stated.get(entry.path, entry.stated_group))
-        for entry in entries
-    ]
-    return Layout(root, task, entries, other_files, bool(stated))
+    labelled = [(place, _label(place.folder, task)) for place in places if place.has_label]
+    sessions: dict[int, set[str | None]] = defaultdict(set)
+    for place, label in labelled:
+        sessions[label].add(place.session)
+    for place, label in labelled:
+        # With fewer sessions than a split needs, the photos must tell the pieces.
+        session = place.session if len(sessions[label]) >= MIN_GROUPS else None
+        for photo, part, piece in _below_label(place.folder, place.part):
+            group = printable(f"{names[label]}/{piece or session}") if piece or session else None
+            yield Entry(photo, "", label, part, group, part or "")
 
 
-def part_folders(root: Path) -> list[tuple[Part, Path]]:
-    """The ready-made parts, or nothing if `root` holds the labels' folders itself."""
-    folders = _folders_with_photos(root)
-    parts = [(_PART_SPELLINGS[f.name.lower()], f) for f in folders if _is_part(f)]
-    strays = [folder.name for folder in folders if not _is_part(folder)]
-    if parts and strays:
-        raise InputError(
-            f"{root}: mixes ready-made parts ({parts[0][1].name}) with other folders "
-            f"({some_of(strays)}); keep one kind"
-        )
-    return parts
+def _label(folder: Folder, task: Task) -> int:
+    is_other = folder_names.is_other
+    if is_other(folder.name) and not any(map(is_other, task.label_names)):
+        return len(task.labels)
+    return task.label_index(folder.name, folder.path)
 
 
-def _is_other(name: str) -> bool:
-    return name.strip().lower() == OTHER_FOLDER
-
-
-def _is_part(folder: Path) -> bool:
-    return folder.name.lower() in _PART_SPELLINGS
-
-
-def _label_folders(root: Path) -> Iterator[tuple[Part | None, Path]]:
-    parents: list[tuple[Part | None, Path]] = [*part_folders(root)] or [(None, root)]
-    for part, parent in parents:
-        folders = _folders_with_photos(parent)
-        loose = [p.name for p in visible_entries(parent) if p.is_file() and is_photo_name(p)]
-        if loose:
-            raise InputError(
-                f"{parent}: has photos outside any label's folder ({some_of(loose)}); "
-                "put each photo in a folder named after its label"
-            )
-        if not folders:
-            raise InputError(f"{parent}: has no photos; give one folder of photos for each label")
-        yield from zip(itertools.repeat(part), folders)
-
-
-def _folders_with_photos(parent: Path) -> list[Path]:
-    if not parent.is_dir():
-        raise InputError(f"{parent}: {'is not a folder' if parent.exists() else 'does not exist'}")
-    return [p for p in visible_entries(parent) if p.is_dir() and any(photos_below(p))]
-
-
-def _groups_from_files(root: Path, photos: list[Path]) -> dict[Path, str]:
-    stated: dict[Path, str] = {}
-    for folder in (root, *(folder for _, folder in part_folders(root))):
-        for file in visible_entries(folder):
-            if file.name.lower() == GROUPS_FILE:
-                stated |= read_groups(file, [p for p in photos if p.is_relative_to(folder)])
-    return stated
+def _below_label(
+    folder: Folder, part: Part | None
+) -> Iterator[tuple[Path, Part | None, str | None]]:
+    """Each photo, with its part and its piece's folder."""
+    folder = folder.unwrapped()
+    yield from ((photo, part, None) for photo in folder.photos)
+    for name, child in folder.children.items():
+        if part is None and folder_names.is_only_a_part(name):
+            yield from _below_label(child, folder_names.part_named(name))
+        else:
+            yield from ((photo, part, name) for photo in child.all_photos())

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy.ndimage import gaussian_filter
 
-from cutlens_core.files import replacing
+from cutlens_core.files import saving
 
 PRACTICE_LABELS = ("marbled", "speckled", "striped")
 _SIDE = 384
@@ -22,7 +22,7 @@ def write_practice_photos(folder: Path, *, pieces: int, shots: int, seed: int) -
         for number in range(1, pieces + 1):
             piece = _piece(label, random)
             for shot in range(1, shots + 1):
-                with replacing(folder / label / f"piece-{number}" / f"shot-{shot}.jpg") as path:
+                with saving(folder / label / f"piece-{number}" / f"shot-{shot}.jpg") as path:
                     _shoot(piece, random).save(path, quality=90)
 
 

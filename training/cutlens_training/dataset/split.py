@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cutlens_core.errors import InputError
 from cutlens_core.records import Record
-from cutlens_training.dataset.layout import Part
+from cutlens_training.dataset.folder_names import Part
 
 MIN_GROUPS = 3
 # With fewer, a test part would cost more accuracy than its own figure is worth.
@@ -132,6 +132,9 @@ def _require_groups(examples: Sequence[Example], label_names: list[str]) -> None
     groups: dict[tuple[int, Part | None], set[str]] = {}
     for example in examples:
         groups.setdefault((example.label, example.part), set()).add(example.group)
+    for label, name in enumerate(label_names):
+        if not any(each == label for each, _ in groups):
+            raise UnusablePhotosError(f"The label {name} has no photo that can be used")
     short = []
     for label, name in enumerate(label_names):
         count = sum(len(groups.get((label, part), ())) for part in (None, "train", "val"))

@@ -26,8 +26,8 @@ class Store:
         return math.prod(self.shape) * np.dtype(self.dtype).itemsize
 
     def write(self, slot: int, array: NDArray[Any]) -> None:
-        self.path.touch()
-        with explaining_os_errors(self.path), self.path.open("r+b") as file:
+        mode = "r+b" if self.path.exists() else "wb"
+        with explaining_os_errors(f"{self.path}: can't be written"), self.path.open(mode) as file:
             file.seek(slot * self._slot_bytes)
             file.write(array.astype(self.dtype).tobytes())
 

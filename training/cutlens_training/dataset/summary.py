@@ -8,7 +8,7 @@ from rich.console import Console
 from cutlens_core.progress import print_table
 from cutlens_core.text import printable
 from cutlens_training.dataset.audit import Audit
-from cutlens_training.dataset.layout import OTHER_FOLDER, PARTS, Part
+from cutlens_training.dataset.folder_names import OTHER_FOLDER, PARTS, Part
 from cutlens_training.dataset.split import Example
 
 _CASES_SHOWN = 50
@@ -40,7 +40,8 @@ def findings(audit: Audit) -> dict[str, list[str]]:
         "Duplicates, kept in one group; identical files count once": [
             " = ".join(names) for names in audit.duplicates
         ],
-        "Not photos, passed over": audit.other_files,
+        "Hidden, empty or not photos, passed over": audit.other_files,
+        "In no label's folder, passed over": audit.unlabelled,
         "Shot without a clear pause, so groups were cut where the picture changes most; "
         "sub-folders or groups.csv would be surer": audit.labels_with_cut_series,
         "Names and times don't tell which photos show one piece, so photos that look alike were "

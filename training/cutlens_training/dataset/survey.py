@@ -1,6 +1,5 @@
 """The one pass that decodes every photo of a folder and keeps a fingerprint of each."""
 
-import hashlib
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -10,6 +9,7 @@ from datetime import datetime
 
 import numpy as np
 
+from cutlens_core.files import sha256_of
 from cutlens_core.photos.decode import Photo, UnreadablePhotoError, decode_photo
 from cutlens_core.photos.preprocessing import Pixels
 from cutlens_core.progress import track
@@ -26,7 +26,7 @@ PhotoSink = Callable[[int, Photo], None]
 @dataclass(frozen=True, slots=True)
 class Shot:
     entry: Entry
-    digest: bytes
+    digest: str
     taken_at: datetime | None
     camera: str | None
     thumbnail: Pixels
@@ -65,7 +65,6 @@ def _read_ahead(entries: list[Entry]) -> Iterator[tuple[Entry, Future[tuple[Shot
 
 def _read(entry: Entry) -> tuple[Shot, Photo]:
     photo = decode_photo(entry.path)
-    with entry.path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").digest()
+    digest = sha256_of(entry.path)
     thumbnail = np.array(photo.to_srgb((THUMBNAIL_SIDE, THUMBNAIL_SIDE)))
     return Shot(entry, digest, photo.taken_at, photo.camera, thumbnail), photo

@@ -9,7 +9,8 @@ from cutlens_core.photos.decode import Photo
 from cutlens_core.progress import note
 from cutlens_core.verdicts.recogniser import Recogniser
 from cutlens_training.dataset.audit import audit_photos
-from cutlens_training.dataset.layout import PARTS, Layout, part_folders, read_layout
+from cutlens_training.dataset.folder_names import PARTS
+from cutlens_training.dataset.layout import Layout, read_layout
 from cutlens_training.dataset.split import Example, in_part
 from cutlens_training.evaluation.stress import STRESSES
 from cutlens_training.evaluation.verdicts import Evaluation, evaluate_outputs, outcomes_of
@@ -62,7 +63,7 @@ def evaluate_folder(
 
 def _count_trained_on(run: Run, photos: Path, examples: list[Example]) -> int:
     """By checksum, or by path for run format 1, which has none."""
-    training = in_part(run.audit.examples, "train")
+    training = in_part(run.audit.examples, *run.learnt_parts)
     known = {each.sha256 or Path(run.settings.photos, each.name) for each in training}
     folder = photos.resolve()
     return sum(each.sha256 in known or folder / each.name in known for each in examples)
@@ -70,9 +71,11 @@ def _count_trained_on(run: Run, photos: Path, examples: list[Example]) -> int:
 
 def _layout_to_score(photos: Path, contract: Contract) -> Layout:
     layout = read_layout(photos, contract.as_task())
-    if parts := part_folders(photos):
+    if passed_over := layout.unlabelled + layout.other_files:
+        note(f"{photos}: passing over what is no label's photo: {some_of(passed_over, 20)}")
+    if parts := {entry.part for entry in layout.entries if entry.part}:
         # Scoring `train` along with the rest would flatter.
-        part, folder = max(parts, key=lambda found: PARTS.index(found[0]))
-        note(f"Evaluating on {folder}")
+        part = max(parts, key=PARTS.index)
+        note(f"Evaluating on the {part} part of {photos}")
         layout.entries[:] = [entry for entry in layout.entries if entry.part == part]
     return layout

@@ -19,14 +19,17 @@ class Epoch(Record):
     photos: int | None = None  # Trained on, over all processes.
     train_loss: float
     train_accuracy: float
-    validation_loss: float
-    validation_accuracy: float
+    # None once the network learns from the validation photos too.
+    validation_loss: float | None
+    validation_accuracy: float | None
     seconds: float
 
     def summary(self, epochs: int) -> str:
+        accuracy = self.validation_accuracy
+        state = "on all groups" if accuracy is None else f"validation accuracy {accuracy:.1%}"
         return (
-            f"Epoch {self.number}/{epochs}: loss {self.train_loss:.3f}, "
-            f"validation accuracy {self.validation_accuracy:.1%}, {self.seconds:.0f} s"
+            f"Epoch {self.number}/{epochs}: loss {self.train_loss:.3f}, {state}, "
+            f"{self.seconds:.0f} s"
         )
 
 
@@ -80,7 +83,7 @@ def score(truth: ArrayLike, answers: ArrayLike, groups: Sequence[str], labels: l
         photos=len(right),
         groups=len(set(groups)),
         accuracy=right.mean(),
-        interval=grouped_interval(right, groups),
+        interval=_for_either_mix(right, groups, np.asarray(truth)),
         confusion=confusion.tolist(),
         by_label=by_label,
     )
@@ -96,20 +99,32 @@ def ratio(part: float, whole: float) -> float | None:
     return float(part / whole) if whole else None
 
 
-def grouped_interval(right: NDArray[np.bool_], groups: Sequence[str]) -> tuple[float, float]:
+def _for_either_mix(
+    right: NDArray[np.bool_], groups: Sequence[str], truth: NDArray[np.int64]
+) -> tuple[float, float]:
+    """For these photos' mix of labels, and for an even one: a rare defect is the harder label."""
+    ends = grouped_interval(right, groups) + grouped_interval(right, groups, label_weights(truth))
+    return min(ends), max(ends)
+
+
+def grouped_interval(
+    right: NDArray[np.bool_], groups: Sequence[str], weights: NDArray[np.float64] | None = None
+) -> tuple[float, float]:
     """Korn and Graubard's 95% interval: Clopper-Pearson on the effective number of photos.
 
     Photos of one piece are right or wrong together, so they count for less than their number.
     """
     _, group_of = np.unique(groups, return_inverse=True)
-    photos, group_count, accuracy = len(right), group_of.max() + 1, right.mean()
+    photos, group_count = len(right), group_of.max() + 1
+    weights = np.full(photos, 1 / photos) if weights is None else weights
+    accuracy = np.average(right, weights=weights)
     if group_count < 2:
         return 0.0, 1.0
     # A few mistakes, or none, can't show how alike a group's photos are, so a floor is assumed.
-    sizes = np.bincount(group_of)
-    effective = photos / (1 + _LEAST_CORRELATION * ((sizes**2).sum() / photos - 1))
-    residuals = np.bincount(group_of, right - accuracy)
-    if variance := group_count / (group_count - 1) * (residuals**2).sum() / photos**2:
+    alone, together = (weights**2).sum(), (np.bincount(group_of, weights) ** 2).sum()
+    effective = 1 / (alone + _LEAST_CORRELATION * (together - alone))
+    residuals = np.bincount(group_of, weights * (right - accuracy))
+    if variance := group_count / (group_count - 1) * (residuals**2).sum():
         effective = min(effective, accuracy * (1 - accuracy) / variance)
     effective *= (stats.t.ppf(0.975, photos - 1) / stats.t.ppf(0.975, group_count - 1)) ** 2
     hits, misses = effective * accuracy, effective * (1 - accuracy)

@@ -1,7 +1,6 @@
 """Choosing when to give no answer, on photos that the model was not fitted to."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,14 +15,6 @@ WRONG_RATE = 0.02
 _COST_OF_A_WRONG_LABEL = 3
 # Where labels are as alike as look-alikes would be, refusing those costs this share at most.
 _MOST_UNFAMILIAR = 0.2
-
-
-class Standard(NamedTuple):
-    """What the teacher, with thresholds from all groups, does with the same photos."""
-
-    unfamiliar: float
-    answered: float
-    wrong: float
 
 
 def retake_thresholds(outputs: Sequence[Outputs]) -> list[Threshold]:
@@ -53,8 +44,11 @@ def distance_threshold(distances: Sequence[float], photos: int) -> Threshold:
     return Threshold(score="distance", maximum=farthest, outcome="unfamiliar")
 
 
-def likeness_threshold(held_out: Predictions, standard: Standard | None) -> Threshold:
-    """With its own label left out, each photo stands for a look-alike of the others."""
+def likeness_threshold(held_out: Predictions, unfamiliar: float | None = None) -> Threshold:
+    """With its own label left out, each photo stands for a look-alike of the others.
+
+    `unfamiliar` is the share of these photos that the teacher refuses.
+    """
     assert held_out.likeness is not None
     own = likeness_to_answer(held_out)
     is_own_label = np.eye(held_out.logits.shape[1], dtype=bool)[held_out.truth]
@@ -62,9 +56,9 @@ def likeness_threshold(held_out: Predictions, standard: Standard | None) -> Thre
     # Halfway, where there is a gap: a real look-alike may be nearer than any other label.
     wanted = max(lookalikes, (lookalikes + np.quantile(own, 0.02)) / 2)
     minimum = min(wanted, np.quantile(own, _MOST_UNFAMILIAR))
-    if standard and standard.unfamiliar:
+    if unfamiliar:
         # A network has learnt to keep the labels apart, so they pass for no look-alikes of it.
-        minimum = np.quantile(own, standard.unfamiliar)
+        minimum = np.quantile(own, unfamiliar)
     return Threshold(score="likeness", minimum=float(minimum), outcome="unfamiliar")
 
 
@@ -73,14 +67,8 @@ def likeness_to_answer(predictions: Predictions) -> NDArray[np.float32]:
     return np.take_along_axis(predictions.likeness, predictions.logits.argmax(1)[:, None], 1)[:, 0]
 
 
-def confidence_threshold(
-    held_out: Predictions, eligible: NDArray[np.bool_], standard: Standard | None
-) -> Threshold:
-    """`eligible` photos have passed the other thresholds.
-
-    A few validation groups can be all easy or all hard. The standard says which, so that the
-    threshold follows all groups and not the cut.
-    """
+def confidence_threshold(held_out: Predictions, eligible: NDArray[np.bool_]) -> Threshold:
+    """`eligible` photos have passed the other thresholds."""
     confidence = held_out.probabilities.max(1)
     order = np.flatnonzero(eligible)[np.argsort(-confidence[eligible], kind="stable")]
     weights, right = label_weights(held_out.truth)[order], held_out.right[order]
@@ -89,12 +77,10 @@ def confidence_threshold(
         np.append(0, (weights * each).cumsum()) for each in (1, ~right, 1 - confidence[order])
     )
     rate = max(WRONG_RATE, 1 / len(confidence))
-    # The fewer mistakes the rate allows, the more their count is luck, and the less it is trusted.
-    risk = wrong + (predicted - wrong) / (rate * len(confidence))
-    most_answered, most_wrong = standard[1:] if standard else (1, 0)
-    allowed = (np.maximum(wrong, risk) <= max(rate, most_wrong) + 1e-9) & (
-        answered <= most_answered + 1e-9
-    )
+    # With few mistakes allowed, or few groups, their count is luck, and is trusted less.
+    luck = max(1 / (rate * len(confidence)), 2 / len({each.group for each in held_out.examples}))
+    risk = wrong + min(1, luck) * (predicted - wrong)
+    allowed = np.maximum(wrong, risk) <= rate + 1e-9
     steps = np.array([2, *confidence[order], 1 / held_out.logits.shape[1]])
     # No threshold divides photos of equal confidence.
     allowed &= steps[:-1] > steps[1:]

@@ -12,7 +12,7 @@ from cutlens_core.files import replacing
 from cutlens_core.records import Record, parse_record
 from cutlens_training.evaluation.metrics import Epoch
 from cutlens_training.models.base import Weights
-from cutlens_training.models.pretrained import read_weights
+from cutlens_training.models.pretrained import DIGEST_KEY, digest_of, read_weights
 
 
 class _History(Record):
@@ -63,6 +63,7 @@ def _laid_out_like(parameter: Tensor, saved: Tensor) -> Tensor:
 
 
 def save_weights(path: Path, weights: Weights, metadata: dict[str, str] | None = None) -> None:
+    tensors = {name: tensor.cpu().contiguous() for name, tensor in weights.items()}
     with replacing(path) as temporary:
         # Not safetensors' own writer, which reports a full disk as an error of its own.
-        temporary.write_bytes(save({n: t.cpu().contiguous() for n, t in weights.items()}, metadata))
+        temporary.write_bytes(save(tensors, (metadata or {}) | {DIGEST_KEY: digest_of(tensors)}))

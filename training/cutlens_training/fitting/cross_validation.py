@@ -15,7 +15,6 @@ from cutlens_training.dataset.split import Example
 from cutlens_training.evaluation import thresholds
 from cutlens_training.evaluation.calibration import choose_temperature
 from cutlens_training.evaluation.inference import Predictions
-from cutlens_training.evaluation.metrics import label_weights
 from cutlens_training.models.market import MIDDLE, Market
 
 # With many folds each head is nearly the final one, and the seed hardly matters.
@@ -57,18 +56,22 @@ def out_of_fold(
 ) -> list[Predictions]:
     """Answers each of `asked`, whose first holds every group. Leaves `model` with some head."""
     fold_of = _deal(asked[0].examples, seed)
-    solve_head(model, training, relit)
-    # Every row of these is then replaced.
-    results = [predict_seen(model, seen) for seen in asked]
+    found: list[list[Predictions]] = [[] for _ in asked]
     for fold in track(sorted(set(fold_of.values())), "Cross-validating"):
         kept = [fold_of.get(example.group) != fold for example in training.examples]
         solve_head(model, training.where(kept), relit)
-        for seen, result in zip(asked, results, strict=True):
-            held = np.array([fold_of[example.group] == fold for example in seen.examples])
-            answers = predict_seen(model, seen.where(held))
-            for name in ("logits", "distance", "likeness"):
-                getattr(result, name)[held] = getattr(answers, name)
-    return results
+        for seen, folds in zip(asked, found, strict=True):
+            held = [fold_of[example.group] == fold for example in seen.examples]
+            folds.append(predict_seen(model, seen.where(held)))
+    return [_in_order(seen.examples, folds) for seen, folds in zip(asked, found, strict=True)]
+
+
+def _in_order(examples: Sequence[Example], folds: list[Predictions]) -> Predictions:
+    rows = {e.slot: row for row, e in enumerate(e for fold in folds for e in fold.examples)}
+    order = [rows[example.slot] for example in examples]
+    names = [field.name for field in dataclasses.fields(Predictions)][1:]
+    columns = (np.concatenate([getattr(fold, name) for fold in folds]) for name in names)
+    return Predictions(examples, *(column[order] for column in columns))
 
 
 def _deal(examples: Sequence[Example], seed: int) -> dict[str, int]:
@@ -91,9 +94,9 @@ class TeacherVerdicts(Record):
     def of(cls, held_out: Predictions) -> Self:
         temperature = choose_temperature(held_out.logits, held_out.truth)
         held_out = dataclasses.replace(held_out, logits=held_out.logits / temperature)
-        least = thresholds.likeness_threshold(held_out, None).minimum or 0
+        least = thresholds.likeness_threshold(held_out).minimum or 0
         familiar = thresholds.likeness_to_answer(held_out) >= least
-        least = thresholds.confidence_threshold(held_out, familiar, None).minimum or 0
+        least = thresholds.confidence_threshold(held_out, familiar).minimum or 0
         answered = familiar & (held_out.probabilities.max(1) >= least)
         rows = np.stack([held_out.right, familiar, answered], 1).tolist()
         return cls(by_slot={e.slot: row for e, row in zip(held_out.examples, rows, strict=True)})
@@ -101,9 +104,5 @@ class TeacherVerdicts(Record):
     def right(self, examples: Sequence[Example]) -> NDArray[np.bool_]:
         return np.array([self.by_slot[example.slot][0] for example in examples])
 
-    def standard(self, examples: Sequence[Example]) -> thresholds.Standard:
-        right, familiar, answered = np.array([self.by_slot[e.slot] for e in examples]).T
-        weights = label_weights(np.array([example.label for example in examples]))
-        return thresholds.Standard(
-            1 - familiar.mean(), weights @ answered, weights @ (answered & ~right)
-        )
+    def unfamiliar(self, examples: Sequence[Example]) -> float:
+        return float(np.mean([not self.by_slot[example.slot][1] for example in examples]))

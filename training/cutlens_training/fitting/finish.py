@@ -8,7 +8,8 @@ import torch
 
 from cutlens_core.bundle.manifest import PROBABILITIES, Outputs, Threshold
 from cutlens_core.photos.preprocessing import Pixels
-from cutlens_training.dataset.layout import Part
+from cutlens_training.checksums import checksums_of
+from cutlens_training.dataset.folder_names import Part
 from cutlens_training.dataset.split import fair_few, in_part
 from cutlens_training.dataset.store import Store
 from cutlens_training.evaluation import thresholds
@@ -49,7 +50,8 @@ def finish_run(
     # Export needs these, and must not depend on the user's folder staying as it was.
     kept = fair_few(in_part(examples, "train"), _KEPT_TRAINING_PHOTOS)
     kept += in_part(examples, "val", "test")
-    store.copy_to(run.kept_pixels.path, (example.slot for example in kept))
+    store.copy_to(run.photos_file, (example.slot for example in kept))
+    save_weights(run.weights_file, model.state_dict())
     market_right = teacher.right(validation.examples) if teacher else None
     results = Results(
         history=history,
@@ -67,8 +69,8 @@ def finish_run(
         fitness=assess(limits, labels, outputs, validation.examples, examples, market_right),
         kept=[example.model_copy(update={"slot": slot}) for slot, example in enumerate(kept)],
         finished_at=datetime.now(UTC),
+        sha256=checksums_of(run.photos_file, run.weights_file),
     )
-    save_weights(run.weights_file, model.state_dict())
     write_report(run, results, model, validation, labels_given(limits, outputs), store)
     write_record(run.settings_file, run.settings.model_copy(update={"format_version": RUN_FORMAT}))
     # Last, because this file marks the run as finished.
@@ -91,15 +93,15 @@ def _thresholds(
     teacher: TeacherVerdicts | None,
 ) -> list[Threshold]:
     validation = held_out.validation
-    standard = teacher.standard(validation.examples) if teacher else None
+    unfamiliar = teacher.unfamiliar(validation.examples) if teacher else None
     slots = [e.slot for e in fair_few(in_part(run.audit.examples, "train", "val"), _METERED_PHOTOS)]
     changed = (stressed_in_turn(*photo) for photo in enumerate(store.each(slots)))
     limits = thresholds.retake_thresholds(_metered(store.each(slots)) + _metered(changed))
     distances = np.concatenate([e.distance for e in (validation, *held_out.stressed.values())])
     limits.append(thresholds.distance_threshold(distances.tolist(), len(outputs)))
-    limits.append(thresholds.likeness_threshold(validation, standard))
+    limits.append(thresholds.likeness_threshold(validation, unfamiliar))
     eligible = labels_given(limits, outputs) >= 0
-    return [*limits, thresholds.confidence_threshold(validation, eligible, standard)]
+    return [*limits, thresholds.confidence_threshold(validation, eligible)]
 
 
 def _outputs(store: Store, predictions: Predictions) -> list[Outputs]:

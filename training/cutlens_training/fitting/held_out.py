@@ -45,34 +45,41 @@ def others_to_learn(audit: Audit) -> list[Example]:
     return [example for example in audit.others if example.part != "test"]
 
 
-def validate_network(model: Classifier, store: Store, audit: Audit, fit: Fit) -> HeldOut:
+def validate_network(
+    model: Classifier, before_refit: Classifier | None, store: Store, audit: Audit, fit: Fit
+) -> HeldOut:
     note("Calibrating, and testing under other light")
-    _learn_what_is_familiar(model, store, audit, fit)
+    held_out, others = before_refit or model, others_to_learn(audit)
+    _learn_what_is_familiar(held_out, store, in_part(audit.examples, "train"), others, fit)
+    if before_refit:
+        _learn_what_is_familiar(model, store, in_part(audit.examples, "train", "val"), others, fit)
     validation, test = in_part(audit.examples, "val"), in_part(audit.examples, "test")
     few = fair_few(validation, _STRESSED_PHOTOS)
 
     def under(change: Change) -> Predictions:
-        return predict_examples(model, store, few, lambda _, pixels: change(pixels))
+        return predict_examples(held_out, store, few, lambda _, pixels: change(pixels))
 
     return HeldOut(
-        predict_examples(model, store, validation),
+        predict_examples(held_out, store, validation),
         predict_examples(model, store, test) if test else None,
         {name: under(STRESSES[name]) for name in track(STRESSES, "Other light")},
     )
 
 
-def _learn_what_is_familiar(model: Classifier, store: Store, audit: Audit, fit: Fit) -> None:
+def _learn_what_is_familiar(
+    model: Classifier, store: Store, training: list[Example], others: list[Example], fit: Fit
+) -> None:
     """From the photos as other cameras would see them, or only this camera would be familiar."""
     least, most = _FAMILIAR_VIEWS
-    training = fair_few(in_part(audit.examples, "train"), max(most, 3 * len(audit.labels)))
-    others = fair_few(others_to_learn(audit), least)
+    label_count = model.head.out_features
+    training, others = fair_few(training, max(most, 3 * label_count)), fair_few(others, least)
     views = [*others, *islice(cycle(training), max(least, len(training)))]
     seen = predict_examples(model, store, views, lambda at, pixels: augment(pixels, fit, at))
     model.familiarity.estimate(seen.middle[len(others) :])
     # Each photo once, so that no prototype is made of one photo's views.
     embeddings = model.embedding(*map(torch.from_numpy, (seen.middle, seen.features))).numpy()
     once = len(others) + len(training)
-    likeness = Likeness.of(embeddings[:once], seen.truth[:once], len(audit.labels))
+    likeness = Likeness.of(embeddings[:once], seen.truth[:once], label_count)
     model.likeness = likeness.to(model.mean.device)
 
 

@@ -20,7 +20,7 @@ from cutlens_training.evaluation.inference import best_device
 from cutlens_training.fitting.feature_cache import read_cached, write_cached
 from cutlens_training.models import market
 from cutlens_training.models.base import Features, to_unit_range
-from cutlens_training.models.pretrained import build_pretrained
+from cutlens_training.models.pretrained import build_pretrained, digest_of
 
 _SIZE = market.SPEC.input_size
 _BATCH_SIZE = 8
@@ -38,10 +38,7 @@ class Teacher:
 
     @cached_property
     def _weights_digest(self) -> bytes:
-        digest = hashlib.sha256()
-        for tensor in self.model.backbone.state_dict().values():
-            digest.update(tensor.cpu().contiguous().numpy().data)
-        return digest.digest()
+        return digest_of(self.model.backbone.state_dict()).encode()
 
     @torch.no_grad()
     def look(self, photos: list[Pixels]) -> Features:

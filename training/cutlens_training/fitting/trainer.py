@@ -1,9 +1,13 @@
-"""The training loop."""
+"""The training loop.
 
-import dataclasses
+A network first learns without the validation cut, and is calibrated as it then stands. Its last
+epochs take in the cut too, so that the seed doesn't decide which pieces it never sees.
+"""
+
 import math
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import cast
@@ -22,12 +26,14 @@ from cutlens_training.dataset.store import Store
 from cutlens_training.evaluation.inference import best_device, predict_examples
 from cutlens_training.evaluation.metrics import Epoch
 from cutlens_training.fitting.batches import Batch, Loader
-from cutlens_training.fitting.checkpoint import TrainingState
+from cutlens_training.fitting.checkpoint import TrainingState, save_weights
 from cutlens_training.fitting.distillation import DistillationLoss
 from cutlens_training.fitting.distributed import World
 from cutlens_training.models.base import Classifier, Features, Recipe
 
 _WARM_UP_SHARE = 0.1
+_REFIT_SHARE = 0.25
+_REFIT_RATE_SCALE = 0.5
 # The last epochs see whole photos, as the phone will.
 _WHOLE_PHOTO_SHARE = 0.125
 _AVERAGED_SHARE = 0.05
@@ -36,12 +42,13 @@ _LABEL_SMOOTHING = 0.1
 _MIN_BATCH_A_PROCESS = 8
 # They only draw the curves: the last epoch is kept, whatever they say.
 _PHOTOS_VALIDATED = 48
+_CHECKPOINT = "checkpoint.safetensors"
 
 
-def default_epochs(recipe: Recipe, photo_count: int, fit: Fit) -> int:
+def default_epochs(recipe: Recipe, steps_an_epoch: int, fit: Fit) -> int:
     # Padded photos are always seen whole, at over twice the cost.
     epochs = recipe.epochs if fit == "crop" else math.ceil(recipe.epochs / 2)
-    return max(epochs, math.ceil(recipe.min_steps / math.ceil(photo_count / recipe.batch_size)))
+    return max(epochs, math.ceil(recipe.min_steps / steps_an_epoch))
 
 
 def balanced_loss(logits: Tensor, labels: Tensor, prior: Tensor) -> Tensor:
@@ -58,6 +65,22 @@ def has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def held_out_weights(work: Path) -> Path:
+    """The network before it learnt from the cut. There is no such file if it never did."""
+    return work / "held-out.safetensors"
+
+
+@dataclass(frozen=True)
+class _Cycle:
+    """Epochs over one set of photos, with one rise and fall of the learning rate."""
+
+    epochs: range
+    loader: Loader
+    steps: int  # In each epoch.
+    prior: Tensor
+    is_refit: bool
 
 
 class _ModelWithLoss(nn.ModuleList):
@@ -90,6 +113,7 @@ class Trainer:
         epochs: int | None,
         seed: int,
         world: World,
+        refits: bool = False,
     ) -> None:
         self._model, self._recipe, self._photos = model, recipe, photos
         self._seed, self._device, self._world = seed, best_device(), world
@@ -107,24 +131,29 @@ class Trainer:
             for each in module.parameters()
         ]
         optimizer = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
-        self._train = in_part(examples, "train")
-        self._validation = fair_few(in_part(examples, "val"), _PHOTOS_VALIDATED)
-        self._loader = Loader(photos, self._train, fit, recipe.max_turn, seed, world)
+        train, validation = in_part(examples, "train"), in_part(examples, "val")
+        self._validation = fair_few(validation, _PHOTOS_VALIDATED)
         batch_size = max(recipe.batch_size, _MIN_BATCH_A_PROCESS * world.size)
-        recipe = dataclasses.replace(recipe, batch_size=batch_size)
-        if len(self._train) < 2 * world.size:
-            raise InputError(f"{len(self._train)} photos are too few for {world.size} processes")
-        self._epochs = epochs or default_epochs(recipe, len(self._train), fit)
-        self._steps_an_epoch = math.ceil(len(self._train) / recipe.batch_size)
+        if len(train) < 2 * world.size:
+            raise InputError(f"{len(train)} photos are too few for {world.size} processes")
+        self._epochs = epochs or default_epochs(recipe, math.ceil(len(train) / batch_size), fit)
+        self._fit = fit
+
+        def cycle(epochs: range, learnt: list[Example]) -> _Cycle:
+            counts = torch.tensor([example.label for example in learnt]).bincount()
+            loader = Loader(photos, learnt, fit, recipe.max_turn, seed, world)
+            steps, prior = math.ceil(len(learnt) / batch_size), counts / counts.sum()
+            return _Cycle(epochs, loader, steps, prior.to(self._device), epochs.start > 1)
+
+        turn = 1 + self._epochs - int(refits * _REFIT_SHARE * self._epochs)
+        self._first = cycle(range(1, turn), train)
+        self._refit = cycle(range(turn, 1 + self._epochs), train + validation)
         # A running average of the weights is what gets validated and kept: it jumps about less.
-        memory = max(1, _AVERAGED_SHARE * self._epochs * self._steps_an_epoch)
+        memory = max(1, _AVERAGED_SHARE * self._epochs * self._first.steps)
         self._average = AveragedModel(
             model, multi_avg_fn=get_ema_multi_avg_fn(1 - 1 / memory), use_buffers=True
         )
         self._state = TrainingState(nn.ModuleList([module, self._average]), optimizer)
-        self._patch_epochs = int((1 - _WHOLE_PHOTO_SHARE) * self._epochs) if fit == "crop" else 0
-        counts = torch.tensor([example.label for example in self._train]).bincount()
-        self._prior = (counts / counts.sum()).to(self._device)
 
     @property
     def _averaged(self) -> Classifier:
@@ -132,7 +161,7 @@ class Trainer:
 
     def train(self, work: Path) -> list[Epoch]:
         """Goes on from any checkpoint, and leaves the model with the averaged weights."""
-        state, world, checkpoint = self._state, self._world, work / "checkpoint.safetensors"
+        state, world, checkpoint = self._state, self._world, work / _CHECKPOINT
         if checkpoint.exists():
             state.restore(checkpoint)
         module = world.data_parallel(self._module)
@@ -142,14 +171,15 @@ class Trainer:
             started = time.monotonic()
             with torch.backends.cudnn.flags(enabled=True, deterministic=True):
                 totals = self._train_epoch(module, number)
-                close = partial(self._close_epoch, number, totals, started, checkpoint)
+                close = partial(self._close_epoch, number, totals, started, work)
                 state.history = world.on_main(close)
         self._model.load_state_dict(self._averaged.state_dict())
         return state.history
 
     def _train_epoch(self, module: nn.Module, number: int) -> list[float]:
         """Over all processes: the photos seen, their summed loss, and how many were right."""
-        world, steps = self._world, self._steps_an_epoch
+        cycle = self._first if number in self._first.epochs else self._refit
+        world, steps, done = self._world, cycle.steps, number - cycle.epochs.start
         # For dropout.
         torch.manual_seed(
             np.random.SeedSequence([self._seed, number, world.rank]).generate_state(1)[0]
@@ -157,54 +187,61 @@ class Trainer:
         self._model.train()
         for part in self._frozen:
             part.eval()
-        share = 1 if number > self._patch_epochs else self._recipe.patch_share
-        batches = self._loader.epoch(number, steps, share)
+        sees_patches = self._fit == "crop" and done < int(
+            (1 - _WHOLE_PHOTO_SHARE) * len(cycle.epochs)
+        )
+        batches = cycle.loader.epoch(number, steps, self._recipe.patch_share if sees_patches else 1)
         photos = total_loss = right = 0.0
         for step, batch in enumerate(track(batches, f"Epoch {number}/{self._epochs}", steps)):
-            progress = (number - 1 + (step + 0.5) / steps) / self._epochs
-            self._set_rate(progress)
-            if self._model.advance(progress):
+            progress = (done + (step + 0.5) / steps) / len(cycle.epochs)
+            self._set_rate(progress, _REFIT_RATE_SCALE if cycle.is_refit else 1)
+            if not cycle.is_refit and self._model.advance(progress):
                 # An average of two structures is neither, so it starts again.
                 self._average.n_averaged.zero_()
-            logits, labels = self._step(module, batch), batch.labels
+            logits, labels = self._step(module, batch, cycle.prior), batch.labels
             photos += len(labels)
             total_loss += functional.cross_entropy(logits, labels, reduction="sum").item()
             right += (logits.argmax(1) == labels).sum().item()
         return world.sum(photos, total_loss, right)
 
     def _close_epoch(
-        self, number: int, totals: list[float], started: float, checkpoint: Path
+        self, number: int, totals: list[float], started: float, work: Path
     ) -> list[Epoch]:
         """Validates and saves."""
         (photos, total_loss, right), state = totals, self._state
-        answers = predict_examples(self._averaged, self._photos, self._validation)
-        if not math.isfinite(total_loss + answers.loss):
+        loss = accuracy = None
+        if number in self._first.epochs:
+            answers = predict_examples(self._averaged, self._photos, self._validation)
+            loss, accuracy = answers.loss, answers.accuracy
+        if not math.isfinite(total_loss + (loss or 0)):
             raise CheckFailedError(f"Training diverged in epoch {number}; try another --seed")
         epoch = Epoch(
             number=number,
             photos=int(photos),
             train_loss=total_loss / photos,
             train_accuracy=right / photos,
-            validation_loss=answers.loss,
-            validation_accuracy=answers.accuracy,
+            validation_loss=loss,
+            validation_accuracy=accuracy,
             seconds=time.monotonic() - started,
         )
         state.history.append(epoch)
-        state.save(checkpoint)
+        if self._refit.epochs and number == self._first.epochs[-1]:
+            save_weights(held_out_weights(work), self._averaged.state_dict())
+        state.save(work / _CHECKPOINT)
         note(epoch.summary(self._epochs))
         return state.history
 
-    def _step(self, module: nn.Module, batch: Batch) -> Tensor:
-        logits, loss = module(batch, self._prior)
+    def _step(self, module: nn.Module, batch: Batch, prior: Tensor) -> Tensor:
+        logits, loss = module(batch, prior)
         self._state.optimizer.zero_grad()
         loss.backward()
         self._state.optimizer.step()
         self._average.update_parameters(self._model)
         return logits
 
-    def _set_rate(self, progress: float) -> None:
+    def _set_rate(self, progress: float, scale: float) -> None:
         """A linear warm-up and a cosine decay, from progress alone: there is no state to save."""
         decay = max(0, progress - _WARM_UP_SHARE) / (1 - _WARM_UP_SHARE)
         factor = min(1, progress / _WARM_UP_SHARE) * (1 + math.cos(math.pi * decay)) / 2
         for group in self._state.optimizer.param_groups:
-            group["lr"] = self._recipe.learning_rate * factor * group["lr_scale"]
+            group["lr"] = self._recipe.learning_rate * scale * factor * group["lr_scale"]

@@ -1,5 +1,6 @@
 """Pretrained weights, from the Hugging Face hub, torchvision or a local file."""
 
+import hashlib
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import TypeVar
 import torch
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from huggingface_hub.utils.tqdm import disable_progress_bars
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file
 from torch import nn
 
@@ -17,6 +18,8 @@ from cutlens_core.progress import note
 from cutlens_training.models.base import Weights
 
 _FILE = "model.safetensors"
+# In the metadata of the files that training writes.
+DIGEST_KEY = "cutlens.sha256"
 
 Network = TypeVar("Network", bound=nn.Module)
 
@@ -50,6 +53,8 @@ def fetch_pretrained(repository: str, ways_out: str) -> Path:
     try:
         return Path(hf_hub_download(repository, _FILE))
     except Exception as error:  # The hub's client passes on its HTTP library's own errors.
+        if "No space left" in str(error):
+            raise InputError(f"{repository}: can't be saved: the disk is full") from error
         raise InputError(
             f"{repository}: could not be downloaded ({type(error).__name__}). Set HF_ENDPOINT to "
             f"a mirror, or fetch its {_FILE} elsewhere and pass {ways_out}."
@@ -72,11 +77,23 @@ def read_weights(path: Path) -> Weights:
     if not path.is_file():
         raise InputError(f"{path}: does not exist")
     try:
-        return load_file(path)
+        weights = load_file(path)
+        with safe_open(path, "pt") as file:
+            digest = (file.metadata() or {}).get(DIGEST_KEY)
     except SafetensorError as error:
         raise InputError(
             f"{path}: is damaged or not a safetensors file (pickled .pth files are never opened)"
         ) from error
+    if digest and digest != digest_of(weights):
+        raise InputError(f"{path}: is damaged (its checksum is wrong); restore it, or train again")
+    return weights
+
+
+def digest_of(weights: Weights) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(weights):
+        digest.update(weights[name].cpu().contiguous().flatten().view(torch.uint8).numpy().data)
+    return digest.hexdigest()
 
 
 def start_from(network: nn.Module, pretrained: Weights | None) -> None:

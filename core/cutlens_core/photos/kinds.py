@@ -1,0 +1,48 @@
+"""Whether a file may be a photo, by its content and by its name."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import puremagic
+
+RAW_SUFFIXES = frozenset(
+    {".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng", ".erf", ".iiq", ".kdc", ".mrw", ".nef"}
+    | {".nrw", ".orf", ".pef", ".raf", ".raw", ".rw2", ".rwl", ".sr2", ".srw", ".x3f"}
+)
+# With formats that can't be read, so that they are reported as photos.
+_PHOTO_SUFFIXES = RAW_SUFFIXES | (
+    {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".heic", ".heif", ".hif", ".avif", ".png", ".webp"}
+    | {".bmp", ".tif", ".tiff", ".gif", ".jxl", ".jp2", ".psd", ".tga", ".pgm", ".ppm", ".livp"}
+)
+_START_BYTES = 512
+
+
+def may_be_photo(path: Path) -> bool:
+    """A file that can't be told by its content, and has no ending, gets the benefit of doubt."""
+    if path.suffix.lower() in _PHOTO_SUFFIXES:
+        return True
+    has_ending = any(map(str.isalpha, path.suffix)) and len(path.suffix) <= 8
+    try:
+        if not path.is_file():
+            return path.is_symlink() and not has_ending
+        with path.open("rb") as file:
+            start = file.read(_START_BYTES)
+    except OSError:
+        return not has_ending
+    # Some formats' signatures are two letters, with which a note may begin.
+    if start and not any(byte < 9 for byte in start):
+        return False
+    return bool(image_format(start)) or not (has_ending or _media_types(start))
+
+
+def image_format(data: bytes) -> str | None:
+    """Such as JPEG or JXL."""
+    kinds = (kind.partition("/") for kind in _media_types(data[:_START_BYTES]))
+    name = next((name for family, _, name in kinds if family == "image"), None)
+    return name and name.rpartition("-")[2].upper().replace("HEIC", "HEIF")
+
+
+def _media_types(start: bytes) -> list[str]:
+    with suppress(puremagic.PureError, ValueError):
+        return [match.mime_type for match in puremagic.magic_string(start) if match.mime_type]
+    return []

@@ -1,0 +1,48 @@
+"""TIFFs that Pillow misreads: camera raw files, and samples that are float, signed or 32-bit."""
+
+import io
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_COLOUR_FILTER_ARRAY = 32803
+_WHITES = (1, 2**8 - 1, 2**12 - 1, 2**15 - 1, 2**16 - 1, 2**31 - 1, 2**32 - 1)
+
+
+class Tiff:
+    def __init__(self, data: bytes) -> None:
+        # Only TIFFs wait for it to load.
+        import tifffile
+
+        self._page = page = tifffile.TiffFile(io.BytesIO(data)).pages.first
+        self.size = page.imagewidth, page.imagelength
+        # A raw file's first picture is a thumbnail, or in Canon's a preview.
+        self.is_raw = bool(
+            page.is_dng
+            or (page.is_reduced and page.subifds)
+            or page.photometric == _COLOUR_FILTER_ARRAY
+            or data[8:10] == b"CR"
+        )
+        self.is_deep = page.dtype not in (np.bool_, np.uint8, np.uint16)
+
+    def deep_image(self) -> Image.Image:
+        page = self._page
+        samples = page.asarray()
+        if page.axes.startswith("S"):
+            samples = np.moveaxis(samples, 0, -1)
+        image = Image.fromarray(to_8_bit(samples))
+        image.info["icc_profile"] = page.iccprofile
+        image.getexif()[0x0112] = int(page.tags.valueof("Orientation", 1))
+        return image
+
+
+def to_8_bit(samples: NDArray[np.generic]) -> NDArray[np.uint8]:
+    """Nothing says what white is, so it is the usual one that the brightest samples come near."""
+    values = np.nan_to_num(samples.astype(np.float32), copy=False, posinf=0, neginf=0)
+    # Highlights may pass 1.
+    bright = np.quantile(values.ravel()[:: 1 + values.size // 100_000], 0.999)
+    white = next((w for w in _WHITES if bright <= (4 if w == 1 else 1.001 * w)), bright)
+    values *= 255 / white
+    return values.clip(0, 255, out=values).round().astype(np.uint8)
