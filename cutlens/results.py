@@ -2,13 +2,16 @@
 
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
 from PIL import Image
 
 from cutlens.api.model import Model
+from cutlens_core.ahead import ahead
 from cutlens_core.errors import InputError
 from cutlens_core.photos.listing import require_photo
 from cutlens_core.trays.grid import Grid
@@ -16,6 +19,7 @@ from cutlens_core.verdicts.sample import judge_sample
 from cutlens_core.verdicts.verdict import Verdict
 
 Fields = dict[str, Any]
+_Explained = tuple[Verdict, Callable[[], Image.Image]]
 Mode = Literal["each", "sample", "tray"]
 
 
@@ -30,10 +34,11 @@ class Question:
 
 
 def judge_photos(
-    model: Model, photos: Iterable[Path | BinaryIO], question: Question
+    model: Model, photos: Iterable[Path | BinaryIO], question: Question, workers: int = 1
 ) -> Iterator[Fields]:
-    """One at a time. An unreadable photo doesn't stop the others."""
-    judged = (_judge(model, photo, question) for photo in photos)
+    """In order. An unreadable photo doesn't stop the others."""
+    started = ahead(partial(_explain, model, question), photos, workers)
+    judged = (_judged(photo, explained, question) for photo, explained in started)
     if question.mode != "sample":
         yield from (fields for _, fields in judged)
         return
@@ -44,20 +49,21 @@ def judge_photos(
     yield {"disagree": False} | joint | {"photos": list(each)}
 
 
-def _judge(
-    model: Model, photo: Path | BinaryIO, question: Question
+def _explain(model: Model, question: Question, photo: Path | BinaryIO) -> _Explained:
+    if isinstance(photo, Path):
+        require_photo(photo)
+    is_tray = question.mode == "tray"
+    return model.explain(
+        photo, tray=is_tray, grid=question.grid, sound=question.sound, frame=question.frame
+    )
+
+
+def _judged(
+    photo: Path | BinaryIO, explained: Future[_Explained], question: Question
 ) -> tuple[Verdict | InputError, Fields]:
     name = str(photo) if isinstance(photo, Path) else photo.name
     try:
-        if isinstance(photo, Path):
-            require_photo(photo)
-        verdict, draw = model.explain(
-            photo,
-            tray=question.mode == "tray",
-            grid=question.grid,
-            sound=question.sound,
-            frame=question.frame,
-        )
+        verdict, draw = explained.result()
     except InputError as error:
         return error, _fields(name, error)
     picture = question.keep_picture(name, draw()) if question.keep_picture else {}

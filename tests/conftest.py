@@ -111,6 +111,15 @@ def bundle(run, made_once):
 
 
 @pytest.fixture(scope="session")
+def market_bundle(mutton_folders, made_once):
+    def make(work):
+        run = start_run(mutton_folders, "x", Options(), work / "run")
+        export_run(run, "mobile", work / "market.cutlens")
+
+    return made_once("market", make) / "market.cutlens"
+
+
+@pytest.fixture(scope="session")
 def kernel_bundle(made_once):
     """Trained on what `crops` cuts from generated trays."""
 

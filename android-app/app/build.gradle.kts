@@ -28,10 +28,15 @@ android {
 
 kotlin.compilerOptions.jvmTarget = JvmTarget.JVM_1_8
 
+// The tests need bundles, photos and stand-ins that pytest makes, so `make test` runs them.
+@Suppress("DEPRECATION")
+androidComponents.beforeVariants { it.enableUnitTest = false }
+
+// ExecuTorch declares androidx.core, whose manifest would add a permission.
+configurations.named("implementation") { exclude(group = "androidx.core") }
+
 dependencies {
     implementation(libs.executorch)
     implementation(libs.fbjni)
     implementation(libs.nativeloader)
-    testImplementation(libs.junit)
-    testImplementation(libs.robolectric)
 }

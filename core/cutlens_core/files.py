@@ -30,8 +30,11 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def saving(path: Path, *, is_folder: bool = False) -> Iterator[Path]:
-    """The same for an output that a user names. What was there is kept, unless it is the same."""
+def saving(path: Path, *, is_folder: bool = False, over_own: bool = False) -> Iterator[Path]:
+    """The same for an output that a user names. What was there is kept, unless it is the same.
+
+    `over_own` says that this very command wrote it.
+    """
     if path.is_dir() and not is_folder:
         raise InputError(f"{path}: is a folder; give a file name")
     if _is_stream(path):
@@ -45,7 +48,10 @@ def saving(path: Path, *, is_folder: bool = False) -> Iterator[Path]:
     with _written_beside(target) as temporary:
         yield temporary
         _flush(temporary)
-        _take_the_place_of(target, temporary)
+        if over_own:
+            temporary.replace(target)
+        else:
+            _take_the_place_of(target, temporary)
 
 
 @contextmanager

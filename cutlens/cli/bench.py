@@ -58,6 +58,10 @@ def android(
     runs: _Runs = 30,
     budget_ms: _Budget = 300,
     json: Json = False,
+    baseline: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="An earlier result's JSON. The budget is 1.5 times its p95."),
+    ] = None,
     serial: Annotated[str | None, Option(help="Which of several devices.")] = None,
     out: Annotated[Path, Option(metavar="DIR", help="For the reports.")] = Path("bench-results"),
     timeout: Annotated[int, Option(min=1, max=86_400, metavar="SECONDS")] = 300,
@@ -70,13 +74,15 @@ def android(
     from cutlens_benchmarks.android import reports
     from cutlens_benchmarks.android.adb import choose_device
     from cutlens_benchmarks.android.app_run import apk_to_time
-    from cutlens_benchmarks.android.bench import bench_android
+    from cutlens_benchmarks.android.bench import bench_android, budget_from
     from cutlens_benchmarks.camera_photo import photo_to_time
     from cutlens_core.bundle.archive import read_bundle
 
     if apk and runtime:
         raise InputError("Give --apk or --runtime, not both")
-    reports.write_error_reports(out, "The benchmark did not finish.")
+    # First, since the baseline may be the last run's report.
+    budget_ms = budget_from(baseline) if baseline else budget_ms
+    reports.start_reports(out)
     try:
         read_bundle(bundle)
         device = choose_device(serial)

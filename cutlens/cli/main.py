@@ -1,5 +1,7 @@
 """The entry point: finds a command, and turns failures into messages and exit statuses."""
 
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -17,7 +19,7 @@ from cutlens_core.errors import CutlensError, explaining_os_errors
 
 COMMANDS = (
     *("demo", "tasks", "audit", "train", "export"),
-    *("predict", "crops", "evaluate", "serve", "bench"),
+    *("predict", "crops", "evaluate", "serve", "bench", "upgrade"),
 )
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
@@ -81,6 +83,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     warnings.simplefilter("ignore")
     logging.disable(logging.ERROR)
+    # PyTorch's modules are a great many objects, which the collector would go through many times
+    # as they load, and again at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         return get_command(app).main(argv, "cutlens")
     except SystemExit as leaving:

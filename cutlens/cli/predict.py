@@ -11,6 +11,7 @@ from typer import Option
 import cutlens
 from cutlens.cli import Bundle, Frame, GridBox, GridCells, Json, Photos, new_app
 from cutlens.cli.output import mark_practice, say, say_json
+from cutlens_core.ahead import WORKERS
 from cutlens_core.errors import InputError
 from cutlens_core.files import replacing, saving, unused_path
 from cutlens_core.photos.listing import photos_named
@@ -51,13 +52,17 @@ def predict(
     from cutlens.results import Question, judge_photos
     from cutlens.spreadsheet import Sheet
     from cutlens_core.trays.grid import parse_grid
+    from cutlens_core.verdicts.recogniser import load_bundle
 
     cells = parse_grid(grid, grid_box)
     if sample and tray:
         raise InputError("Give --sample or --tray, not both")
     if (cells or sound or frame) and not tray:
         raise InputError("--grid, --frame and --sound are for --tray")
-    model = cutlens.load(bundle)
+    paths = photos_named(photos)
+    # Decoding takes longer than the model, so the cores go to that. A tray takes too much memory.
+    workers = 1 if tray else min(WORKERS, len(paths))
+    model = cutlens.Model(load_bundle(bundle, threads=1 if workers > 1 else None))
     task = model.contract.as_task()
     expected = task.label_named(expect, "--expect")
     question = Question(
@@ -70,7 +75,7 @@ def predict(
     mark_practice(model.contract.practice)
     status = 0
     with _spreadsheet(csv, Sheet(model.contract, trays=tray)) as add_row:
-        for fields in judge_photos(model, photos_named(photos), question):
+        for fields in judge_photos(model, paths, question, workers):
             add_row(fields)
             if json:
                 say_json(fields)

@@ -6,9 +6,11 @@ import torch
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
 from executorch.exir import to_edge_transform_and_lower
 from torch import Tensor, nn
+from torch.fx import GraphModule
 
 from cutlens_core.errors import CheckFailedError
 from cutlens_export.deployment import Deployment
+from cutlens_export.quantization.nodes import exported
 from cutlens_export.quantization.plan import float_layers
 from cutlens_export.quantization.xnnpack import quantize, quantize_dynamically
 
@@ -19,20 +21,24 @@ _HEAVY = re.compile(r"conv|linear|mm$|matmul|pool|batch_norm|attention")
 def build_program(
     deployment: Deployment, precision: str, constants: dict[str, str] | None = None
 ) -> bytes:
-    graph, example = deployment.graph, deployment.graph.example_input()
+    return lower(at_precision(deployment, precision), deployment.graph.example_input(), constants)
+
+
+def at_precision(deployment: Deployment, precision: str) -> GraphModule:
+    graph = deployment.graph
     if precision == "fp32":
-        return lower(graph, example, constants)
+        return exported(graph)
     if graph.model.quantizes_dynamically:
-        return lower(quantize_dynamically(graph), example, constants)
-    in_float = float_layers(deployment.layers, precision)
-    return lower(quantize(graph, deployment.calibration_photos(), in_float), example, constants)
+        return quantize_dynamically(graph)
+    in_float = float_layers(deployment.layers, precision) if precision == "mixed" else ()
+    return quantize(graph, deployment.calibration_photos(), in_float)
 
 
 def lower(graph: nn.Module, example: Tensor, constants: dict[str, str] | None = None) -> bytes:
-    exported = torch.export.export(graph, (example,))
-    exported.graph.eliminate_dead_code()
+    traced = torch.export.export(graph, (example,))
+    traced.graph.eliminate_dead_code()
     program = to_edge_transform_and_lower(
-        exported, partitioner=[XnnpackPartitioner()], constant_methods=constants
+        traced, partitioner=[XnnpackPartitioner()], constant_methods=constants
     ).to_executorch()
     plan = next(p for p in program.executorch_program.execution_plan if p.name == "forward")
     left = sorted({operator.name for operator in plan.operators if _HEAVY.search(operator.name)})

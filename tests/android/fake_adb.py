@@ -37,6 +37,8 @@ def content_read(uri):
         Path("unplugged").touch()
         sys.exit(255)
     elif fault == "crash":
+        with Path("crash.log").open("a") as log:
+            log.write(SCENARIO.get("log", ""))
         # `content` prints the exception, and still exits 0.
         say("Error while accessing provider:org.cutlens.app.bench\nandroid.os.DeadObjectException")
     elif "junit" in SCENARIO:
@@ -79,10 +81,10 @@ match sys.argv[1:]:
     case ["-s", _, "push", source, target]:
         (DEVICE / target[1:]).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, DEVICE / target[1:])
-    case ["-s", _, "logcat", *_]:
-        say(
-            "E AndroidRuntime: Process: org.cutlens.app, PID: 1\nE AndroidRuntime: OutOfMemoryError"
-        )
+    case ["-s", _, "logcat", "-c", "-b", "crash"]:
+        Path("crash.log").write_text("")
+    case ["-s", _, "logcat", "-d", "-b", "crash"]:
+        say(Path("crash.log").read_text())
     case ["-s", _, "shell", *command]:
         shell(shlex.split(" ".join(command)))
     case _:

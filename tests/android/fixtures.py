@@ -45,6 +45,11 @@ def _write_photos(folder, mutton_folders):
     for suffix in ("jpg", "png", "webp"):
         path = save(loin, folder / f"truncated.{suffix}")
         path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    (folder / "cut-then-closed.jpg").write_bytes(
+        (folder / "truncated.jpg").read_bytes() + b"\xff\xd9"
+    )
+    path = save(loin, folder / "cut-progressive.jpg", progressive=True)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     (folder / "empty.jpg").touch()
     Image.new("L", (16320, 12240), 90).save(folder / "200mp.jpg")
 
@@ -95,6 +100,8 @@ def _write_vectors(folder):
         )
     for size in [(701, 513), (1100, 1503), (2801, 2100)]:
         photos.append(save(scene(0, size), folder / f"reduced-{size[0]}.jpg"))
+    photos.append(folder / "no-end-marker.jpg")
+    photos[-1].write_bytes(photos[-3].read_bytes()[:-2])
     for number, (height, width) in enumerate([(1, 1), (3, 200), *random.integers(2, 400, (8, 2))]):
         noise = random.integers(0, 256, (height, width, 4), np.uint8)
         noise[..., 3] = np.where(noise[..., 3] < 40, 0, 255)

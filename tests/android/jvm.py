@@ -1,11 +1,8 @@
 """Building the app and its Kotlin tests for Robolectric, over the wheel's ExecuTorch runtime."""
 
 import shutil
-import subprocess
 import zipfile
 from pathlib import Path
-
-import executorch
 
 from cutlens_export.android.compiling import (
     android_classes,
@@ -17,6 +14,7 @@ from cutlens_export.android.maven import fetch, fetch_one
 from cutlens_export.android.project import ANDROID_APP, MAIN, library
 from cutlens_export.android.resources import link_resources
 from cutlens_export.android.tools import class_path
+from native import WHEEL, compile_against
 
 STAND_INS = ANDROID_APP / "stand-ins"
 TESTS = ANDROID_APP / "app/src/test"
@@ -64,22 +62,6 @@ def build_for_jvm(work, built_in_bundle):
 
 
 def _compile_jni(out):
-    wheel = Path(next(iter(executorch.__path__)))
     jdk = Path(shutil.which("javac")).resolve().parents[1]
-    includes = [
-        wheel / "include",
-        wheel / "include/executorch/runtime/core/portable_type/c10",
-        jdk / "include",
-        jdk / "include/linux",
-    ]
-    parts = ["", "_backend_xnnpack", "_kernels_optimized", "_kernels_quantized"]
-    subprocess.run(
-        [
-            *("g++", "-std=c++17", "-shared", "-fPIC", "-w", "-DC10_USING_CUSTOM_GENERATED_MACROS"),
-            *(f"-I{folder}" for folder in includes),
-            *(STAND_INS / "executorch/module_jni.cpp", "-o", out),
-            *(f"-L{wheel / 'lib'}", f"-Wl,-rpath,{wheel / 'lib'}", "-Wl,--no-as-needed"),
-            *(f"-lexecutorch{part}" for part in parts),
-        ],
-        check=True,
-    )
+    options = ("-shared", "-fPIC", f"-I{jdk / 'include'}", f"-I{jdk / 'include/linux'}")
+    compile_against(WHEEL, STAND_INS / "executorch/module_jni.cpp", out, *options)

@@ -11,6 +11,16 @@ from hypothesis import strategies as st
 from cutlens_benchmarks.android import adb
 from cutlens_core.verdicts.recogniser import load_bundle
 
+JAVA_CRASH = (
+    "E AndroidRuntime: FATAL EXCEPTION: main\nE AndroidRuntime: Process: org.cutlens.app, PID: 1\n"
+    + "E AndroidRuntime: \tat org.cutlens.app.Inspector.work\n" * 60
+    + "E AndroidRuntime: Caused by: java.lang.OutOfMemoryError\n"
+)
+NATIVE_CRASH = (
+    "F libc: Fatal signal 6 (SIGABRT) in tid 2\nF DEBUG: pid: 1  >>> org.cutlens.app <<<\n"
+    "F DEBUG: Abort message: 'arena'\nF DEBUG: #00 pc 01 /data/app/org.cutlens.app/lib.so\n"
+)
+
 
 @pytest.fixture
 def bench(cli, bundle, mutton_folders, tmp_path, monkeypatch):
@@ -97,7 +107,8 @@ def test_a_failed_check_exits_1(bench, options, result, message):
         ({"properties": {"ro.build.version.sdk": "23"}}, 2, "API level '23'"),
         ({"install": "Failure [INSTALL_FAILED_NO_MATCHING_ABIS]"}, 1, "NO_MATCHING_ABIS"),
         ({"start": "Error type 3\nError: Activity class does not exist."}, 1, "did not start"),
-        ({"fault": "crash"}, 1, "OutOfMemoryError"),
+        ({"fault": "crash", "log": JAVA_CRASH}, 1, "Caused by: java.lang.OutOfMemoryError"),
+        ({"fault": "crash", "log": JAVA_CRASH + NATIVE_CRASH}, 1, "Abort message: 'arena'"),
         ({"fault": "hang"}, 1, "hung"),
         ({"fault": "unplug"}, 2, "not connected"),
         ({"result": {"run_id": "0123"}}, 1, "stale result"),
@@ -113,6 +124,24 @@ def test_each_fault_has_its_own_error_and_replaces_an_earlier_pass(
     result = bench("--timeout", 3, **scenario)
     assert (result.status, result.out, junit_counts()) == (status, "", (0, 1))
     assert message in result.err
+
+
+def test_an_earlier_crash_is_not_given_as_the_cause(bench):
+    Path("crash.log").write_text(JAVA_CRASH)
+    result = bench(fault="crash")
+    assert "crashed or gave no result" in result.err and "OutOfMemoryError" not in result.err
+
+
+def test_a_slow_emulator_is_held_to_its_baseline(bench):
+    slow = {
+        "start": "Status: timeout\nLaunchState: UNKNOWN (-1)",
+        "result": {"model_ms": [900] * 3},
+    }
+    assert bench("--budget-ms", 60_000, **slow).status == 0
+    assert len(list(Path("bench-results").iterdir())) == 3
+    baseline = ("--baseline", "bench-results/bench-android.json")
+    assert bench(*baseline, **slow).status == 0
+    assert "Over budget" in bench(*baseline, result={"model_ms": [1500] * 3}).err
 
 
 def test_no_adb(bench):

@@ -55,3 +55,15 @@ def test_a_bad_task_file_names_the_cause(tmp_path, text, cause):
     (tmp_path / "x.toml").write_text(text)
     with pytest.raises(InputError, match=rf"x\.toml.*{cause}"):
         declared_task(str(tmp_path / "x.toml"))
+
+
+def test_a_task_file_may_have_any_line_ends_and_accents(tmp_path):
+    lines = ['name = "cafe\u0301"', "[[labels]]", 'name = "a"', "[[labels]]", 'name = "b"']
+    (tmp_path / "a.toml").write_bytes("\r".join(lines).encode())
+    assert declared_task(str(tmp_path / "a.toml")).name == "caf\xe9"
+
+
+def test_a_name_that_an_ascii_locale_could_not_decode_is_still_its_label():
+    escaped = "羊".encode().decode("ascii", "surrogateescape")
+    task = task_from_folders("x", [Path("a"), Path(escaped)])
+    assert (task.label_names, task.label_index(escaped, "")) == (["a", "羊"], 1)

@@ -8,27 +8,30 @@ from executorch.backends.xnnpack.partition.config.generic_node_configs import Re
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
 from torch import nn
 
-from cutlens import export_mobile
+from cutlens import export_mobile, train
 from cutlens_core.bundle.archive import read_bundle
 from cutlens_core.bundle.manifest import Threshold
-from cutlens_core.errors import CheckFailedError, InputError
+from cutlens_core.errors import CheckFailedError
 from cutlens_core.verdicts.recogniser import load_bundle
 from cutlens_export import deployment as deployment_module
 from cutlens_export import lowering
 from cutlens_export.agreement import compare, objection
 from cutlens_export.deployment import Deployment
+from cutlens_export.quantization.nodes import exported
+from cutlens_training.dataset.practice import write_practice_photos
+from cutlens_training.evaluation.calibration import measure_calibration
 
 
 @pytest.fixture
 def ruinous_int8(monkeypatch):
     """int8 swaps the labels, and mixed doesn't convert."""
 
-    def ruin(graph, _, precision):
-        if precision == "mixed":
+    def ruin(graph, _, in_float):
+        if in_float == "mixed":
             raise NotImplementedError("no such operator\nand a long trace")
         ruined = copy.deepcopy(graph)
         ruined.place_by_place.weight.data = ruined.place_by_place.weight.data.roll(1, 0)
-        return ruined
+        return exported(ruined)
 
     monkeypatch.setattr(lowering, "quantize", ruin)
     monkeypatch.setattr(lowering, "float_layers", lambda _, precision: precision)
@@ -44,17 +47,27 @@ def test_one_run_always_gives_the_same_program(run, bundle):
     assert lowering.build_program(Deployment(run), "int8") == read_bundle(bundle).model
 
 
-def test_the_manifests_accuracy_is_the_saved_files(bundle, run, mutton_folders):
-    recogniser = load_bundle(bundle)
-    verdicts = [recogniser.predict(mutton_folders / s.name) for s in run.kept("val")]
-    right = [
-        max(verdict.probabilities, key=verdict.probabilities.get) == run.audit.labels[example.label]
-        for verdict, example in zip(verdicts, run.kept("val"), strict=True)
-    ]
+def test_the_manifests_figures_are_from_before_the_cut_was_learnt(bundle, run):
+    assert read_bundle(bundle).manifest.measured == {"val": run.results.fitness.measured}
+
+
+def test_the_manifests_figures_for_unlearnt_photos_are_the_saved_files(tmp_path):
+    write_practice_photos(tmp_path / "photos", pieces=4, shots=3, seed=0)
+    run = train(
+        tmp_path / "photos", "x", model="phone", epochs=3, no_teacher=True, out=tmp_path / "r"
+    )
+    recogniser = load_bundle(export_mobile(run=run, out=tmp_path / "a", allow_unfit=True))
+    verdicts = [recogniser.predict(tmp_path / "photos" / s.name) for s in run.kept("val")]
+    truth = [run.audit.labels[example.label] for example in run.kept("val")]
+    top = [max(verdict.probabilities, key=verdict.probabilities.get) for verdict in verdicts]
     measured = recogniser.contract.measured["val"]
-    assert (measured.photos, measured.accuracy) == (len(right), np.mean(right))
-    assert measured.wrong == 0
+    assert (measured.photos, measured.accuracy) == (len(truth), np.mean(np.equal(top, truth)))
     assert measured.answered == np.mean([verdict.label is not None for verdict in verdicts])
+    found = measure_calibration(
+        np.array([[*v.probabilities.values()] for v in verdicts]),
+        np.array([e.label for e in run.kept("val")]),
+    )
+    assert measured.calibration.error == pytest.approx(found.error, abs=1e-6)
 
 
 def test_prediction_sees_the_pixels_that_training_saw(bundle, run, mutton_folders):
@@ -72,9 +85,9 @@ def test_auto_moves_to_a_safer_precision_and_says_so(run, tmp_path, capfd):
     assert second == "mixed: it does not convert or run (NotImplementedError: no such operator)"
     deployment = Deployment(run)
     pixels = next(deployment.photos("val"))
-    exported = load_bundle(tmp_path / "a.cutlens").infer(pixels)
+    answer = load_bundle(tmp_path / "a.cutlens").infer(pixels)
     for name, expected in deployment.graph.infer(pixels).items():
-        assert exported[name] == pytest.approx(expected, rel=1e-3, abs=1e-3)
+        assert answer[name] == pytest.approx(expected, rel=1e-3, abs=1e-3)
 
 
 @pytest.mark.usefixtures("ruinous_int8")
@@ -84,11 +97,6 @@ def test_int8_refuses_and_leaves_the_old_bundle(run, tmp_path):
     with pytest.raises(CheckFailedError, match="Export refused: int8 changes"):
         export_mobile(run=run, out=out, precision="int8")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
-
-
-def test_another_kind_of_file_is_not_overwritten(run):
-    with pytest.raises(InputError, match=r"is not a \.cutlens file"):
-        export_mobile(run=run, out=run.weights_file)
 
 
 def outputs_at(confidences):

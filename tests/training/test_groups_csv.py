@@ -28,6 +28,7 @@ def groups(folder, text, encoding="utf-8", names=NAMES):
         CLEAN.replace(",", "\t").replace("\n", "\r"),
         CLEAN.replace(",", " , ").replace("/", "\\").upper(),
         "Mutton photos, May\n,\n" + CLEAN.replace("\n", "\n,\n\n"),
+        CLEAN.replace("a.jpg,p1", "a.jpg,p1\0"),
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.replace("loin/", "").replace("羊后腿/", "D:\\照片\\羊后腿\\"),
         CLEAN.replace("photo,group", "照片,分组") + "loin/deleted.jpg,p9\n",

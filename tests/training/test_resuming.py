@@ -76,16 +76,17 @@ def test_a_killed_run_resumes_without_its_photos(photos):
 def test_the_run_whose_command_is_repeated_is_the_one_finished(photos):
     interrupt(photos, "x", QUICK, Path("runs/first"))
     interrupt(photos, "x", QUICK.model_copy(update={"seed": 5}), Path("runs/second"))
+    with pytest.raises(InputError, match=r"another run could be meant.*--out runs/second"):
+        resume_run(photos, "x", Options())
     assert resume_run(photos, "x", QUICK) == Run(Path("runs/first"))
     for asked, cause in [
-        (QUICK, "--seed 0; it was 5. Repeat its command, or add --out runs/second"),
-        (Options(seed=5, no_teacher=True), "--epochs left out; it was 2"),
-        (options.Options(seed=5), "--model market; it was phone"),
+        (QUICK, r"second: was started otherwise \(now --seed 0; it was 5\)"),
+        (Options(epochs=3), "can't resume with --epochs 3; it was 2"),
+        (Options(model="market"), "--model market; it was phone"),
     ]:
         with pytest.raises(InputError, match=cause):
             resume_run(photos, "x", asked)
-    with pytest.raises(InputError, match="--seed 6; it was 5"):
-        resume_run(photos, "x", Options(seed=6), Path("runs/second"))
+    assert resume_run(photos, "x", Options(seed=5)) == Run(Path("runs/second"))
 
 
 def test_a_changed_task_file_is_noticed(photos):

@@ -39,18 +39,32 @@ def record_preparation(run: Run, layout: Layout, unreadable: Container[str], *fi
 
 
 def run_to_resume(photos: Path, task: str, options: Options, out: Path | None) -> Run:
-    """An option that is left out means the named run's, or with no run named, the default."""
-    runs = [Run(out)] if out else runs_of(task_name(task), finished=False)
-    faults = [_difference(run.settings, photos, task, options, bool(out)) for run in runs]
-    if None in faults:
-        return runs[faults.index(None)]
-    remedy = "" if out else f". Repeat its command, or add --out {runs[0].path}"
-    raise InputError(f"{runs[0].path}: can't resume with {faults[0]}{remedy}")
+    """The one started by this very command, or else the only one that it can mean."""
+
+    def difference(run: Run, *, exactly: bool) -> str | None:
+        return _difference(run.settings, photos, task, options, exactly)
+
+    name = task_name(task)
+    runs = [Run(out)] if out else runs_of(name, finished=False)
+    if exact := [run for run in runs if not difference(run, exactly=True)]:
+        return exact[0]
+    possible = [run for run in runs if not difference(run, exactly=False)]
+    if not possible:
+        raise InputError(f"{runs[0].path}: can't resume with {difference(runs[0], exactly=False)}")
+    first, finished = possible[0], [] if out else runs_of(name, finished=True, may_be_none=True)
+    if possible[1:] or any(not difference(run, exactly=True) for run in finished):
+        raise InputError(
+            f"{first.path}: was started otherwise (now {difference(first, exactly=True)}), and "
+            f"another run could be meant. Repeat its command, or add --out {first.path}"
+        )
+    note(f"Going on with {first.path}, and the options that it was started with")
+    return first
 
 
 def _difference(
-    settings: Settings, photos: Path, task: str, options: Options, is_named: bool
+    settings: Settings, photos: Path, task: str, options: Options, exactly: bool
 ) -> str | None:
+    """`exactly` takes an option that is left out for its default, and not for the run's."""
     declared, spec = declared_task(task), model_spec(settings.model)
     asked, unasked = dict(options), dict(Options())
     stored = dict(settings) | {"fit": settings.task.fit, "no_teacher": not settings.uses_teacher}
@@ -69,7 +83,7 @@ def _difference(
         **{
             flag(name): (meant.get(name, asked[name]), stored[name])
             for name in unasked
-            if not is_named or asked[name] != unasked[name]
+            if exactly or asked[name] != unasked[name]
         },
     }
     for option, values in pairs.items():

@@ -156,9 +156,10 @@ def choose_run(task: str | None, path: Path | None) -> Run:
     return run
 
 
-def runs_of(task: str, *, finished: bool) -> list[Run]:
-    """At least one, the newest first."""
-    if found := sorted(_dated_runs(task, finished), key=lambda dated: dated[0], reverse=True):
+def runs_of(task: str, *, finished: bool, may_be_none: bool = False) -> list[Run]:
+    """The newest first."""
+    found = sorted(_dated_runs(task, finished), key=lambda dated: dated[0], reverse=True)
+    if found or may_be_none:
         return [run for _, run in found]
     state, remedy = ("finished", "--run") if finished else ("unfinished", "--out")
     raise InputError(

@@ -1,6 +1,7 @@
 // Test-only stand-in: see stand-ins/README.md.
 #include <executorch/extension/module/module.h>
 #include <executorch/extension/tensor/tensor.h>
+#include <executorch/runtime/backend/interface.h>
 #include <jni.h>
 
 #include <vector>
@@ -10,6 +11,12 @@ using executorch::extension::Module;
 extern "C" {
 
 JNIEXPORT jlong Java_org_pytorch_executorch_Module_open(JNIEnv* env, jobject, jstring path) {
+  // The Android library is built with this on.
+  executorch::runtime::BackendOptions<1> options;
+  options.set_option("weight_cache_enabled", true);
+  if (executorch::runtime::set_option("XnnpackBackend", options.view()) != executorch::runtime::Error::Ok) {
+    env->FatalError("XNNPACK's weight cache could not be turned on");
+  }
   const char* name = env->GetStringUTFChars(path, nullptr);
   auto* module = new Module(name, Module::LoadMode::Mmap);
   env->ReleaseStringUTFChars(path, name);

@@ -23,6 +23,7 @@ from cutlens_export.android.tools import require_tools
 BENCH_APPLICATION_ID = f"{APPLICATION_ID}.benchmark"
 _ACTIVITY = f"{APPLICATION_ID}.bench.BenchActivity"
 _CLEAR_UP_SECONDS = 20
+_CRASH_LINES = 40
 
 
 class AppResult(Record):
@@ -85,10 +86,13 @@ def run_app(
                 device.adb("push", file.resolve(), f"{inputs}/{name}"), f"copying {file}"
             )
         device.require(device.shell("chmod", "-R", "a+rX", inputs), "sharing the inputs")
+        # Some devices refuse, and a report then starts from the last crash all the same.
+        device.adb("logcat", "-c", "-b", "crash")
         # -S stops the app first, so that the load is a cold one.
         started = device.shell("am", "start", "-S", "-W", "-n", f"{package}/{_ACTIVITY}")
-        if "Status: ok" not in started.text:
-            raise _crash(device, package, f"the app did not start: {started.text}")
+        # `am` gives up waiting for a slow emulator's first frame, but the launch goes on.
+        if not re.search(r"^Status: (ok|timeout)$", started.text, re.MULTILINE):
+            raise _crash(device, f"the app did not start: {started.text}")
         address = f"content://{package}.bench/{run_id}/{threads}/{runs}"
         try:
             reply = device.shell("content", "read", "--uri", address, timeout=timeout)
@@ -96,19 +100,19 @@ def run_app(
             raise CheckFailedError(
                 f"{device.serial}: the app hung: no result in {timeout:g} s (see --timeout)"
             ) from error
-        return _parse(device, package, reply.text, run_id)
+        return _parse(device, reply.text, run_id)
     finally:
         _clear_up(device, "rm", "-rf", inputs)
 
 
-def _parse(device: Device, package: str, text: str, run_id: str) -> AppResult:
+def _parse(device: Device, text: str, run_id: str) -> AppResult:
     # `content` exits 0 even when it fails, so only the result itself counts.
     line = next((line for line in text.splitlines() if line.startswith("{")), "")
     try:
         fields = json.loads(line)
     except ValueError as error:
         said = " ".join(text.splitlines()[:2])
-        raise _crash(device, package, f"the app crashed or gave no result: {said}") from error
+        raise _crash(device, f"the app crashed or gave no result: {said}") from error
     if fields.get("run_id") != run_id:
         raise CheckFailedError(f"{device.serial}: got a stale result, from another run")
     if "error" in fields:
@@ -116,11 +120,13 @@ def _parse(device: Device, package: str, text: str, run_id: str) -> AppResult:
     return validate_record(AppResult, fields, f"{device.serial}: the app's result")
 
 
-def _crash(device: Device, package: str, what: str) -> CheckFailedError:
+def _crash(device: Device, what: str) -> CheckFailedError:
     device.require_connected()
     log = device.adb("logcat", "-d", "-b", "crash").text.splitlines()
-    mentions = [index for index, line in enumerate(log) if package in line]
-    latest = log[mentions[-1] : mentions[-1] + 12] if mentions else []
+    starts = [at for at, line in enumerate(log) if re.search("Fatal signal|FATAL EXCEPTION", line)]
+    latest = log[starts[-1] :] if starts else []
+    # A long Java trace ends with its cause.
+    latest[_CRASH_LINES:] = [line for line in latest[_CRASH_LINES:] if "Caused by" in line]
     return CheckFailedError("\n".join([f"{device.serial}: {what}", *latest]))
 
 

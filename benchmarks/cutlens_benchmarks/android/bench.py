@@ -11,11 +11,13 @@ from cutlens_benchmarks.timing import Milliseconds, PathTimes
 from cutlens_core.bundle.archive import MODEL_FILE, read_bundle
 from cutlens_core.errors import CheckFailedError
 from cutlens_core.progress import note
+from cutlens_core.records import parse_record
 from cutlens_core.text import printable
 from cutlens_core.verdicts.recogniser import load_bundle
 
 # Decoders and int8 kernels round differently from one machine to the next.
 MAX_PROBABILITY_DIFFERENCE = 0.1
+MAX_SLOWDOWN = 1.5
 
 
 class AndroidTimes(PathTimes):
@@ -39,6 +41,12 @@ class AndroidTimes(PathTimes):
             "answers match the desktop": mismatch if differs else None,
             "app in the foreground": None if self.in_foreground else hidden,
         }
+
+
+def budget_from(baseline: Path) -> float:
+    """For emulators, whose times say nothing of a phone's but do show a change for the worse."""
+    earlier = parse_record(PathTimes, baseline.read_bytes(), f"{baseline}, as a bench result")
+    return round(MAX_SLOWDOWN * earlier.total_ms.p95, 1)
 
 
 def bench_android(

@@ -37,16 +37,22 @@ def write_reports(folder: Path, times: AndroidTimes) -> None:
     _write(folder, times.model_dump(), lines, _junit("failure", failures))
 
 
-def write_error_reports(folder: Path, message: str) -> None:
-    """In place of a result, so that an earlier run's pass can't be read as this one's."""
+def start_reports(folder: Path) -> None:
+    """Sets aside earlier ones, so that a kill can't leave a pass to be read as this run's."""
+    write_error_reports(folder, "The benchmark did not finish.", is_first=True)
+
+
+def write_error_reports(folder: Path, message: str, *, is_first: bool = False) -> None:
     lines = [f"**No result.** {_as_markdown_text(message)}"]
-    _write(folder, {"error": message}, lines, _junit("error", {"benchmark ran": message}))
+    _write(folder, {"error": message}, lines, _junit("error", {"benchmark ran": message}), is_first)
 
 
-def _write(folder: Path, fields: object, markdown: list[str], junit: str) -> None:
+def _write(
+    folder: Path, fields: object, markdown: list[str], junit: str, is_first: bool = False
+) -> None:
     page = "\n".join([f"## {_SUITE}", "", *markdown, ""])
     for suffix, text in {"json": json.dumps(fields, indent=1), "md": page, "xml": junit}.items():
-        with saving(folder / f"bench-android.{suffix}") as temporary:
+        with saving(folder / f"bench-android.{suffix}", over_own=not is_first) as temporary:
             temporary.write_text(text, encoding="utf-8", newline="")
 
 

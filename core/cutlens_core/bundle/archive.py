@@ -6,8 +6,11 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from cutlens_core.bundle.manifest import BUNDLE_FORMAT, Checksum, Manifest
 from cutlens_core.errors import InputError
+from cutlens_core.photos.preprocessing import Pixels
 from cutlens_core.records import parse_record
 
 SUFFIX = ".cutlens"
@@ -21,6 +24,10 @@ class Bundle:
     manifest: Manifest
     model: bytes
     probe: bytes
+
+    @property
+    def probe_pixels(self) -> Pixels:
+        return np.frombuffer(self.probe, np.uint8).reshape(self.manifest.input.size, -1, 3).copy()
 
 
 def checksum(data: bytes) -> Checksum:

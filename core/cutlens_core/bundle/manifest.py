@@ -143,6 +143,7 @@ class Manifest(Metadata):
     runtime: Runtime
     probe: Probe
     files: dict[str, Checksum]
+    source: str | None = None  # The graph that the program was lowered from.
 
     @model_validator(mode="after")
     def _probe_covers_the_outputs(self) -> Self:

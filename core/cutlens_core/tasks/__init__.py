@@ -12,7 +12,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 from cutlens_core.errors import InputError
 from cutlens_core.photos.preprocessing import Fit
 from cutlens_core.records import Record, validate_record
-from cutlens_core.text import is_utf_8, read_user_text
+from cutlens_core.text import as_utf_8, folded, is_utf_8, read_user_text
 
 DEFAULT_MODEL = "market"
 MAX_LABELS = 500
@@ -23,8 +23,7 @@ _SEPARATORS = r"[\s_-]+"
 
 def name_key(name: str) -> str:
     """Equal for "Fore Shank" and "fore_shank", but not for "A" and "A-", or "1-2" and "12"."""
-    plain = unicodedata.normalize("NFKC", name).casefold().strip()
-    plain = re.sub(rf"(?<=\d){_SEPARATORS}(?=\d)", "/", plain)
+    plain = re.sub(rf"(?<=\d){_SEPARATORS}(?=\d)", "/", folded(name))
     return re.sub(rf"(?<=\w){_SEPARATORS}(?=\w)", "", plain)
 
 
@@ -59,7 +58,7 @@ class Task(_Named):
     @field_validator("name")
     @classmethod
     def _name_suits_a_file(cls, name: str) -> str:
-        if not re.fullmatch(r"\w[\w .-]{0,59}", name):
+        if not re.fullmatch(r"\w[\w .-]{0,59}", name := unicodedata.normalize("NFC", name)):
             raise ValueError("use up to 60 letters, digits, spaces, dots and dashes")
         return name
 
@@ -117,7 +116,9 @@ def task_from_folders(name: str, folders: Sequence[Path]) -> Task:
     for folder in folders:
         if not is_utf_8(folder.name):
             raise InputError(f"{folder}: its name is not UTF-8, so it can't be a label; rename it")
-        spellings.setdefault(name_key(folder.name), unicodedata.normalize("NFC", folder.name))
+        spellings.setdefault(
+            name_key(folder.name), unicodedata.normalize("NFC", as_utf_8(folder.name))
+        )
     if len(spellings) > MAX_LABELS:
         raise InputError(
             f"{folders[0].parent}: has {len(spellings)} labels' folders; the limit is {MAX_LABELS}"
@@ -125,12 +126,12 @@ def task_from_folders(name: str, folders: Sequence[Path]) -> Task:
     if not is_utf_8(name):
         raise InputError(f"task '{name}': its name is not UTF-8")
     labels = [{"name": spellings[key]} for key in sorted(spellings)]
-    return validate_record(Task, {"name": name, "labels": labels}, f"task '{name}'")
+    return validate_record(Task, {"name": as_utf_8(name), "labels": labels}, f"task '{name}'")
 
 
 def _read_task(path: Path) -> Task:
     try:
-        fields = tomllib.loads(read_user_text(path, _MAX_TASK_FILE_BYTES))
+        fields = tomllib.loads("\n".join(read_user_text(path, _MAX_TASK_FILE_BYTES).splitlines()))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: is not valid TOML: {error}") from error
     return validate_record(Task, fields, str(path))

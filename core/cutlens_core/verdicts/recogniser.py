@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from cutlens_core.bundle.archive import read_bundle
 from cutlens_core.bundle.engine import RUNTIME_VERSION, ExecuTorchEngine
 from cutlens_core.bundle.manifest import Contract, Infer
@@ -45,15 +43,17 @@ def load_bundle(path: Path, threads: int | None = None) -> Recogniser:
             f"{path}: needs ExecuTorch {manifest.runtime.version}, newer than the installed "
             f"{RUNTIME_VERSION}; upgrade Cutlens"
         )
-    pixels = np.frombuffer(bundle.probe, np.uint8).reshape(manifest.input.size, -1, 3).copy()
     try:
         engine = ExecuTorchEngine(bundle.model, [each.name for each in manifest.outputs], threads)
         with quietly():
-            wrong = probe_failure(manifest.probe, pixels, engine.infer)
+            wrong = probe_failure(manifest.probe, bundle.probe_pixels, engine.infer)
+        fault = wrong and f"fails its self-test: the probe gives the wrong '{wrong}'"
     except (RuntimeError, ValueError, KeyError) as error:
-        raise InputError(f"{path}: is damaged: ExecuTorch can't run its model ({error})") from error
-    if wrong:
-        raise InputError(f"{path}: fails its self-test: the probe gives the wrong '{wrong}'")
+        fault = f"is damaged: ExecuTorch can't run its model ({error})"
+    if fault and _release(manifest.runtime.version) < _release(RUNTIME_VERSION):
+        fault = f"is for ExecuTorch {manifest.runtime.version}; `cutlens upgrade` renews it"
+    if fault:
+        raise InputError(f"{path}: {fault}")
     return Recogniser(manifest, engine.infer)
 
 

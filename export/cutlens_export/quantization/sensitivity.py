@@ -11,9 +11,10 @@ from torch import Tensor
 from torch.fx import GraphModule, Interpreter, Node
 
 from cutlens_export.graph import DeployedGraph
+from cutlens_export.quantization.nodes import ADDITIONS, is_convolution, is_in_backbone
+from cutlens_export.quantization.rounding import round_weights
 
 _aten = torch.ops.aten
-_ADDITIONS = (_aten.add.Tensor, _aten.add_.Tensor)
 _FUSED_AFTER = (_aten.batch_norm.default, _aten.relu.default, _aten.relu_.default)
 
 
@@ -26,15 +27,6 @@ class Layer:
     weight_name: str | None = None
 
 
-def is_in_backbone(node: Node) -> bool:
-    modules = node.meta.get("nn_module_stack", {}).values()
-    return any(path.startswith("model.backbone") for path, _ in modules)
-
-
-def is_convolution(node: Node) -> bool:
-    return node.target is _aten.conv2d.default
-
-
 @torch.no_grad()
 def measure_layers(graph: DeployedGraph, photos: Tensor) -> list[Layer]:
     """Rounds one layer at a time."""
@@ -42,7 +34,7 @@ def measure_layers(graph: DeployedGraph, photos: Tensor) -> list[Layer]:
     exact = _centred_logits(module(photos))
     layers = []
     for node in filter(is_in_backbone, module.graph.nodes):
-        if is_convolution(node) or node.target in _ADDITIONS:
+        if is_convolution(node) or node.target in ADDITIONS:
             error = _centred_logits(_RoundingOneLayer(module, node).run(photos)) - exact
             noise = error.square().mean() / exact.square().mean().clamp(min=1e-12)
             weights = node.all_input_nodes[1].meta["val"].numel() if is_convolution(node) else 0
@@ -62,7 +54,7 @@ class _RoundingOneLayer(Interpreter):
     def run_node(self, n: Node) -> Any:
         if n is self._layer:
             (first, second, *rest), options = self.fetch_args_kwargs_from_env(n)
-            round_second = _round_weights if is_convolution(n) else _round_activations
+            round_second = round_weights if is_convolution(n) else _round_activations
             rounded = (_round_activations(first), round_second(second), *rest)
             result = self.call_function(n.target, rounded, options)
         else:
@@ -72,11 +64,6 @@ class _RoundingOneLayer(Interpreter):
 
 def _round_activations(tensor: Tensor) -> Tensor:
     step = ((tensor.max().clamp(min=0) - tensor.min().clamp(max=0)) / 255).clamp(min=1e-9)
-    return (tensor / step).round() * step
-
-
-def _round_weights(tensor: Tensor) -> Tensor:
-    step = (tensor.abs().amax((1, 2, 3), keepdim=True) / 127).clamp(min=1e-9)
     return (tensor / step).round() * step
 
 

@@ -9,14 +9,24 @@ from executorch.backends.xnnpack.quantizer.xnnpack_quantizer import (
     get_symmetric_quantization_config,
 )
 from torch.fx import GraphModule, Node
-from torchao.quantization.pt2e.observer import MinMaxObserver
+from torchao.quantization.pt2e.observer import MinMaxObserver, PerChannelMinMaxObserver
 from torchao.quantization.pt2e.quantize_pt2e import convert_pt2e, prepare_pt2e
 from torchao.quantization.pt2e.quantizer.quantizer import Q_ANNOTATION_KEY
 
 from cutlens_core.errors import CheckFailedError
 from cutlens_core.photos.preprocessing import Pixels
 from cutlens_export.graph import DeployedGraph
-from cutlens_export.quantization.sensitivity import is_convolution, is_in_backbone
+from cutlens_export.quantization.equalization import equalize
+from cutlens_export.quantization.nodes import (
+    exported,
+    is_convolution,
+    is_in_backbone,
+)
+from cutlens_export.quantization.rounding import correct_biases
+
+_PHOTOS_MEASURED = 64
+# The default, 2**-12, would leave a layer of small weights only a few levels.
+_LEAST_STEP = 2**-20
 
 
 class _BackboneQuantizer(XNNPACKQuantizer):  # type: ignore[misc]
@@ -28,10 +38,17 @@ class _BackboneQuantizer(XNNPACKQuantizer):  # type: ignore[misc]
         config = get_symmetric_quantization_config(is_per_channel=True)
         # The default observer clips rare large values, which these networks rely on.
         activations = dataclasses.replace(
-            config.input_activation, observer_or_fake_quant_ctr=MinMaxObserver.with_args(eps=2**-12)
+            config.input_activation,
+            observer_or_fake_quant_ctr=MinMaxObserver.with_args(eps=_LEAST_STEP),
+        )
+        weights = dataclasses.replace(
+            config.weight,
+            observer_or_fake_quant_ctr=PerChannelMinMaxObserver.with_args(eps=_LEAST_STEP),
         )
         self.set_global(
-            dataclasses.replace(config, input_activation=activations, output_activation=activations)
+            dataclasses.replace(
+                config, input_activation=activations, output_activation=activations, weight=weights
+            )
         )
         self.set_filter_function(self.wants)
 
@@ -54,11 +71,15 @@ def quantize(
     graph: DeployedGraph, calibration: Iterable[Pixels], float_layers: Collection[str]
 ) -> GraphModule:
     quantizer = _BackboneQuantizer(float_layers)
-    observed = prepare_pt2e(
-        torch.export.export(graph, (graph.example_input(),)).module(), quantizer
-    )
-    for pixels in calibration:
-        observed(torch.from_numpy(pixels)[None])
+    module, photos = exported(graph), [torch.from_numpy(pixels)[None] for pixels in calibration]
+    equalize(module, photos[:_PHOTOS_MEASURED])
+    rounded = [
+        node for node in module.graph.nodes if is_convolution(node) and quantizer.wants(node)
+    ]
+    correct_biases(module, rounded, photos[:_PHOTOS_MEASURED])
+    observed = prepare_pt2e(module, quantizer)
+    for photo in photos:
+        observed(photo)
     quantized = convert_pt2e(observed)
     # The quantizer passes over what it doesn't match without a word.
     for node in filter(is_convolution, quantized.graph.nodes):
@@ -73,7 +94,6 @@ def quantize_dynamically(graph: DeployedGraph) -> GraphModule:
     config = get_symmetric_quantization_config(is_per_channel=True, is_dynamic=True)
     quantizer = XNNPACKQuantizer().set_operator_type(torch.ops.aten.linear.default, config)
     quantizer.set_filter_function(lambda node: node.op == "get_attr" or is_in_backbone(node))
-    example = graph.example_input()
-    observed = prepare_pt2e(torch.export.export(graph, (example,)).module(), quantizer)
-    observed(example)
+    observed = prepare_pt2e(exported(graph), quantizer)
+    observed(graph.example_input())
     return convert_pt2e(observed)

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from typing import Literal
 
+from cutlens_core.text import as_utf_8
+
 Part = Literal["train", "val", "test"]
 PARTS: tuple[Part, ...] = ("train", "val", "test")
 # Beside the labels: things to refuse. Its photos get the index after the last label's.
@@ -60,7 +62,9 @@ def is_numbered(name: str) -> bool:
 
 
 def _words(name: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", unicodedata.normalize("NFKC", name))
+    spaced = re.sub(
+        r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", unicodedata.normalize("NFKC", as_utf_8(name))
+    )
     return spaced.casefold().strip()
 
 

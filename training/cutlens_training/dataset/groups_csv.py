@@ -4,14 +4,13 @@ import csv
 import io
 import itertools
 import re
-import unicodedata
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from cutlens_core.errors import InputError, some_of
-from cutlens_core.text import read_user_text, require_size
+from cutlens_core.text import folded, read_user_text, require_size
 
 GROUPS_FILE = "groups.csv"
 # Such as groups.csv.csv, groups (1).csv and Copy of groups.xlsx.
@@ -33,7 +32,7 @@ def groups_files(paths: list[Path], photos: list[Path]) -> dict[Path, list[Path]
     folders = {above for own in {photo.parent for photo in photos} for above in (own, *own.parents)}
     found: dict[Path, list[Path]] = defaultdict(list)
     for path in sorted(paths, key=lambda each: len(each.parts)):
-        is_named_so = _GROUPS_FILE_NAME.fullmatch(_fold(path.name))
+        is_named_so = _GROUPS_FILE_NAME.fullmatch(folded(path.name))
         if is_named_so and path.parent in folders and not path.is_dir():
             found[path.parent].append(path)
     return found
@@ -68,7 +67,7 @@ def read_groups(file: Path, photos: list[Path]) -> dict[Path, str]:
                 f"{file}, line {line}: '{name}' could be any of "
                 f"{some_of([finder.name(photo) for photo in found])}; give its folder too"
             )
-        if found and groups.setdefault(found[0], _fold(group)) != _fold(group):
+        if found and groups.setdefault(found[0], folded(group)) != folded(group):
             raise InputError(
                 f"{file}, line {line}: '{name}' is in group '{group}' here "
                 f"and in '{groups[found[0]]}' above"
@@ -111,12 +110,8 @@ def _endings(key: PathKey) -> Iterator[PathKey]:
 
 def _path_key(name: str) -> PathKey:
     return tuple(
-        part for part in _fold(name).replace("\\", "/").split("/") if part not in ("", ".")
+        part for part in folded(name).replace("\\", "/").split("/") if part not in ("", ".")
     )
-
-
-def _fold(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def _rows(file: Path) -> Iterator[tuple[int, str, str]]:
@@ -166,7 +161,7 @@ def _sheets(file: Path) -> Iterator[Rows]:
 
 
 def _columns(row: list[str]) -> tuple[int, int] | None:
-    cells = [_fold(cell) for cell in row]
+    cells = [folded(cell) for cell in row]
     photo, group = (
         next((cells.index(heading) for heading in headings if heading in cells), None)
         for headings in (_PHOTO_HEADINGS, _GROUP_HEADINGS)

@@ -8,7 +8,7 @@ from pathlib import Path
 from cutlens_core.errors import InputError, some_of
 from cutlens_core.photos.listing import Listing, list_folder
 from cutlens_core.tasks import Task, declared_task, task_from_folders
-from cutlens_core.text import printable
+from cutlens_core.text import as_utf_8, printable
 from cutlens_training.dataset import folder_names
 from cutlens_training.dataset.folder_names import OTHER_FOLDER, Part
 from cutlens_training.dataset.groups_csv import groups_files, read_groups_of_folder
@@ -63,7 +63,7 @@ def task_for(root: Path, name_or_file: str) -> Task:
 
 def read_layout(root: Path, task: Task) -> Layout:
     def name(path: Path) -> str:
-        return printable("/".join(path.parts[len(root.parts) :]))
+        return printable(as_utf_8("/".join(path.parts[len(root.parts) :])))
 
     listing = _listing(root)
     places = _places(root, listing, task)

@@ -15,8 +15,9 @@ MIN_GROUPS = 3
 # With fewer, a test part would cost more accuracy than its own figure is worth.
 GROUPS_FOR_A_TEST_PART = 20
 _SHARES: dict[Part, float] = {"test": 0.15, "val": 0.2}
-# Random cuts are tried until about this many groups have been dealt.
-_GROUPS_DEALT, _ATTEMPTS = 20_000, (8, 300)
+# Random cuts are tried until about this many groups have been dealt. Where there are few groups,
+# and a cut matters most, any seed then finds the best one.
+_GROUPS_DEALT, _ATTEMPTS = 60_000, (8, 3000)
 # Two points off the photos' mean difficulty is as bad as a fifth off a label's size.
 _TYPICAL = 100
 

@@ -1,14 +1,12 @@
 """The one pass that decodes every photo of a folder and keeps a fingerprint of each."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
 
+from cutlens_core.ahead import ahead
 from cutlens_core.files import sha256_of
 from cutlens_core.photos.decode import Photo, UnreadablePhotoError, decode_photo
 from cutlens_core.photos.preprocessing import Pixels
@@ -16,8 +14,6 @@ from cutlens_core.progress import track
 from cutlens_training.dataset.layout import Entry
 
 THUMBNAIL_SIDE = 32
-# Each worker may hold a whole decoded photo.
-_WORKERS = min(4, os.cpu_count() or 1)
 
 # Called once for each readable photo, with its place in `Survey.shots`.
 PhotoSink = Callable[[int, Photo], None]
@@ -40,7 +36,7 @@ class Survey:
 
 def survey(entries: list[Entry], sink: PhotoSink | None = None) -> Survey:
     found = Survey([], {})
-    for entry, reading in track(_read_ahead(entries), "Reading photos", len(entries)):
+    for entry, reading in track(ahead(_read, entries), "Reading photos", len(entries)):
         try:
             shot, photo = reading.result()
         except UnreadablePhotoError as error:
@@ -50,17 +46,6 @@ def survey(entries: list[Entry], sink: PhotoSink | None = None) -> Survey:
             sink(len(found.shots), photo)
         found.shots.append(shot)
     return found
-
-
-def _read_ahead(entries: list[Entry]) -> Iterator[tuple[Entry, Future[tuple[Shot, Photo]]]]:
-    # Executor.map would run ahead of a slow sink and hold every photo.
-    with ThreadPoolExecutor(_WORKERS) as pool:
-        pending: deque[tuple[Entry, Future[tuple[Shot, Photo]]]] = deque()
-        for entry in entries:
-            pending.append((entry, pool.submit(_read, entry)))
-            if len(pending) > 2 * _WORKERS:
-                yield pending.popleft()
-        yield from pending
 
 
 def _read(entry: Entry) -> tuple[Shot, Photo]:

@@ -61,7 +61,8 @@
     <string name="problem_bundle_damaged">文件已损坏，或不是 Cutlens 模型。请重新获取。</string>
     <string name="problem_bundle_too_new">该模型需要更新版本的应用，请先升级应用。</string>
     <string name="problem_bundle_too_large">文件过大，不是可用的 Cutlens 模型。</string>
-    <string name="problem_probe_failed">模型在这部手机上未通过自检。</string>
+    <string name="problem_probe_failed">模型在这部手机上未通过自检。请索取最新的模型文件。</string>
+    <string name="problem_model_failed">模型运行失败。照片已保留，再次打开应用时会重新识别。</string>
     <string name="problem_no_runtime">此安装包缺少适用于这部手机的模型运行库，无法识别。请获取完整的安装包。</string>
     <string name="problem_no_model">还没有模型。请在“模型”中导入 .cutlens 文件。</string>
     <string name="problem_photo_unreadable">照片为空、已损坏，或格式不受支持。请重拍或另选一张。</string>

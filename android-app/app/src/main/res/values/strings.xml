@@ -61,7 +61,8 @@
     <string name="problem_bundle_damaged">The file is damaged, or is not a Cutlens model. Ask for it again.</string>
     <string name="problem_bundle_too_new">The model needs a newer version of this app. Update the app.</string>
     <string name="problem_bundle_too_large">The file is too large to be a Cutlens model.</string>
-    <string name="problem_probe_failed">The model failed its self-test on this phone.</string>
+    <string name="problem_probe_failed">The model failed its self-test on this phone. Ask for an up-to-date copy.</string>
+    <string name="problem_model_failed">The model could not run. The photo is kept, and will be judged when you open the app again.</string>
     <string name="problem_no_runtime">This copy of the app has no model runtime for this phone, so it gives no verdicts. Ask for a complete one.</string>
     <string name="problem_no_model">There is no model yet. Import a .cutlens file under Models.</string>
     <string name="problem_photo_unreadable">The photo is empty, damaged, or in a format that this phone does not read. Take or pick another.</string>

@@ -88,6 +88,7 @@ class Inspector(private val app: CutlensApplication) {
                 // After the verdict is on screen, so that the larger decode doesn't delay it.
                 app.history.savePhoto(photo.entryId, decodeUpright(photo, KEPT_PHOTO_MIN_SIDE))
             } catch (error: ProblemException) {
+                if (error.problem == Problem.MODEL_FAILED) app.models.unload()
                 // Any other problem is not the photo's, which stays for another try.
                 if (error.problem != Problem.PHOTO_UNREADABLE && error.problem != Problem.PHOTO_TOO_LARGE) throw error
                 publish(Inspection.Failed(error))

@@ -10,6 +10,7 @@ enum class Problem(val message: Int) {
     BUNDLE_TOO_NEW(R.string.problem_bundle_too_new),
     BUNDLE_TOO_LARGE(R.string.problem_bundle_too_large),
     PROBE_FAILED(R.string.problem_probe_failed),
+    MODEL_FAILED(R.string.problem_model_failed),
     NO_RUNTIME(R.string.problem_no_runtime),
     NO_MODEL(R.string.problem_no_model),
     PHOTO_UNREADABLE(R.string.problem_photo_unreadable),

@@ -15,6 +15,7 @@ import org.cutlens.app.ui.MainActivity
 import org.junit.After
 import org.junit.Before
 import org.junit.runner.RunWith
+import org.pytorch.executorch.Module
 import org.robolectric.Robolectric
 import org.robolectric.RobolectricTestRunner
 import org.robolectric.RuntimeEnvironment
@@ -44,8 +45,12 @@ abstract class AppTest {
     @After
     fun stopApp() {
         settle()
+        app.worker.submit(app.models::unload).get()
         app.history.close()
         app.worker.shutdown()
+        // In every test: two open models would share XNNPACK's weight cache.
+        val mostOpen = Module.mostOpen.also { Module.mostOpen = 0 }
+        check(mostOpen <= 1) { "$mostOpen models were open together" }
     }
 
     /** Lets the worker and the main thread finish what they hand each other. */

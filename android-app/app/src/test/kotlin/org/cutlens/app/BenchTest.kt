@@ -42,6 +42,13 @@ class BenchTest : BenchCaller() {
     }
 
     @Test
+    fun anotherThreadCountLeavesTheInspectorsModelWorking() {
+        judged("loin.jpg")
+        read("content://x/ab/1/1", inputs("practice.cutlens"))
+        assertEquals("Loin", judged("loin.jpg").get().shown(R.id.headline))
+    }
+
+    @Test
     fun aBadBundleIsReported() {
         assertTrue("PROBE_FAILED" in JSONObject(read("content://x/ab/2/3", inputs("probe.cutlens"))).getString("error"))
     }

@@ -97,12 +97,13 @@ class InspectionTest : AppTest() {
 
     @Test
     fun aDamagedPhotoIsNotJudgedAndHidesTheLastVerdict() {
-        for (photo in listOf("truncated.jpg", "truncated.png", "truncated.webp", "empty.jpg", "mutton.cutlens")) {
+        val jpegs = listOf("truncated.jpg", "cut-then-closed.jpg", "cut-progressive.jpg", "empty.jpg")
+        for (photo in jpegs + listOf("truncated.png", "truncated.webp", "mutton.cutlens")) {
             val main = judged("loin.jpg").get().apply { pick(photo) }
             assertTrue(photo, "damaged" in main.shown(R.id.status).orEmpty())
             assertNull(main.shown(R.id.headline))
         }
-        assertEquals(5, app.history.newestFirst().size)
+        assertEquals(7, app.history.newestFirst().size)
     }
 
     @Test

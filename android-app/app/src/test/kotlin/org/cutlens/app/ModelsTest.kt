@@ -10,6 +10,7 @@ import org.cutlens.app.ui.ModelsActivity
 import org.junit.Assert.assertEquals
 import org.junit.Assert.assertTrue
 import org.junit.Test
+import org.pytorch.executorch.Module
 import org.robolectric.Shadows.shadowOf
 import java.io.File
 
@@ -82,6 +83,24 @@ class ModelsTest : AppTest() {
         shadowOf(app.packageManager).getInternalMutablePackageInfo(app.packageName).lastUpdateTime += 1
         killProcess()
         assertEquals("Loin", judged("loin.jpg").get().shown(R.id.headline))
+    }
+
+    @Test
+    fun aFailureOfTheRuntimeIsToldAndThePhotoIsJudgedLater() {
+        val main = launch<MainActivity>()
+        Module.failure = RuntimeException("Execution failed")
+        try {
+            main.get().pick("loin.jpg")
+            assertTrue("could not run" in main.get().shown(R.id.status).orEmpty())
+            main.pause().stop().destroy()
+            killProcess()
+            val again = launch<MainActivity>()
+            assertTrue("Execution failed" in again.get().shown(R.id.status).orEmpty())
+            again.pause().stop().destroy()
+        } finally {
+            Module.failure = null
+        }
+        assertEquals("Loin", launch<MainActivity>().get().shown(R.id.headline))
     }
 
     @Test

@@ -30,6 +30,7 @@ class BenchProvider : FileOnlyProvider() {
         val result = JSONObject().put("run_id", runId)
         val benchmark =
             Benchmark(File(inputs, "cutlens-$runId"), File(app.cacheDir, "bench"), threads.toInt(), runs.toInt())
+        app.worker.execute(app.models::unload)
         val error = app.worker.submit(Callable { problemIn { benchmark.measureInto(result) } }).get()
         val file = File(app.cacheDir, "bench.json")
         file.writeWhole { it.write(result.put("error", error?.message).toString().toByteArray()) }

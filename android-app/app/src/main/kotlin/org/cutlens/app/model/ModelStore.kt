@@ -30,7 +30,16 @@ class ModelStore(private val context: Context, private val root: File) {
 
     fun recogniser(): Recogniser = loaded ?: load(active() ?: throw ProblemException(Problem.NO_MODEL))
 
-    /** If the model fails to load, the working one stays. */
+    /**
+     * Before any other model opens. ExecuTorch shares one weight cache and one thread pool in a process, so two
+     * open models can corrupt or hang each other. [recogniser] opens the active one again.
+     */
+    fun unload() {
+        loaded?.close()
+        loaded = null
+    }
+
+    /** If the model fails to load, the working one stays active. */
     fun activate(bundle: Unpacked) {
         load(bundle)
         choose(bundle)
@@ -67,10 +76,8 @@ class ModelStore(private val context: Context, private val root: File) {
     }
 
     private fun load(bundle: Unpacked): Recogniser {
-        val recogniser = Recogniser.open(bundle)
-        loaded?.close()
-        loaded = recogniser
-        return recogniser
+        unload()
+        return Recogniser.open(bundle).also { loaded = it }
     }
 
     /** Checks and probes in a staging folder, so that even a crash of the runtime leaves the store whole. */
@@ -78,6 +85,7 @@ class ModelStore(private val context: Context, private val root: File) {
         staging.deleteRecursively()
         try {
             val staged = unpack(source, staging)
+            unload()
             Recogniser.open(staged).close()
             val home = File(root, staged.id)
             if (home.exists()) {

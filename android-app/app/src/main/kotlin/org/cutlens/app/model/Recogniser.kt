@@ -24,7 +24,12 @@ class Recogniser private constructor(val manifest: Manifest, private val engine:
         val picture = decodeUpright(photo, manifest.input.decodeMinSide)
         val rgb = frame(picture, manifest.input.size, manifest.input.fit)
         val decoded = System.nanoTime()
-        val verdict = decide(manifest, manifest.outputs.map { it.name }.zip(run(rgb)).toMap())
+        val verdict = try {
+            decide(manifest, manifest.outputs.map { it.name }.zip(run(rgb)).toMap())
+        } catch (error: RuntimeException) {
+            // ExecuTorch reports every failure so.
+            throw ProblemException(Problem.MODEL_FAILED, error.message?.take(200), error)
+        }
         return Recognition(verdict, picture, (decoded - started) / 1e6, (System.nanoTime() - decoded) / 1e6)
     }
 

@@ -7,9 +7,14 @@ import org.cutlens.app.Problem
 import org.cutlens.app.ProblemException
 import java.io.File
 import java.io.IOException
+import java.io.SequenceInputStream
 
 const val MAX_PHOTO_BYTES = 500_000_000L
 private const val MAX_PIXELS = 250_000_000L
+private const val BUFFER_BYTES = 65_536
+
+/** Added to every JPEG, since some lack it. A second one is never read. */
+private val JPEG_END_MARKER = byteArrayOf(0xFF.toByte(), 0xD9.toByte())
 
 /** Steps 1 and 2 of the rule in docs/bundle.md. */
 fun decodeUpright(file: File, minSide: Int): Picture {
@@ -21,11 +26,16 @@ fun decodeUpright(file: File, minSide: Int): Picture {
     options.inJustDecodeBounds = false
     options.inPreferredColorSpace = ColorSpace.get(ColorSpace.Named.SRGB)
     try {
-        val bitmap = BitmapFactory.decodeFile(file.path, options) ?: throw ProblemException(Problem.PHOTO_UNREADABLE)
+        val isJpeg = options.outMimeType == JPEG
+        val ending = if (isJpeg) JPEG_END_MARKER else ByteArray(0)
+        val bitmap = SequenceInputStream(file.inputStream(), ending.inputStream()).buffered(BUFFER_BYTES).use {
+            BitmapFactory.decodeStream(it, null, options)
+        } ?: throw ProblemException(Problem.PHOTO_UNREADABLE)
         val picture = Picture(bitmap.width, bitmap.height, IntArray(bitmap.width * bitmap.height))
         bitmap.getPixels(picture.pixels, 0, picture.width, 0, 0, picture.width, picture.height)
         if (bitmap.hasAlpha()) layOnWhite(picture.pixels)
         bitmap.recycle()
+        if (isJpeg && endsInFilling(picture)) throw ProblemException(Problem.PHOTO_UNREADABLE)
         return picture.upright(orientationOf(file))
     } catch (error: OutOfMemoryError) {
         throw ProblemException(Problem.PHOTO_TOO_LARGE, cause = error)

@@ -1,0 +1,26 @@
+"""Working on the next few photos in threads, while the caller takes them in order."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+# Each may hold a whole decoded photo.
+WORKERS = min(4, os.cpu_count() or 1)
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def ahead(
+    work: Callable[[Item], Result], items: Iterable[Item], workers: int = WORKERS
+) -> Iterator[tuple[Item, Future[Result]]]:
+    """Executor.map would run ahead of a slow caller, and hold every result."""
+    with ThreadPoolExecutor(workers) as pool:
+        pending: deque[tuple[Item, Future[Result]]] = deque()
+        for item in items:
+            pending.append((item, pool.submit(work, item)))
+            if len(pending) > 2 * (workers - 1):
+                yield pending.popleft()
+        yield from pending

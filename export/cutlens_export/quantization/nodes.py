@@ -1,0 +1,42 @@
+"""Reading and changing an exported graph's layers."""
+
+from functools import reduce
+
+import torch
+from torch import Tensor
+from torch.fx import GraphModule, Node
+from torchao.quantization.pt2e.utils import _fuse_conv_bn_
+
+from cutlens_export.graph import DeployedGraph
+
+ADDITIONS = (torch.ops.aten.add.Tensor, torch.ops.aten.add_.Tensor)
+
+
+def exported(graph: DeployedGraph) -> GraphModule:
+    """With its batch norms folded."""
+    module = torch.export.export(graph, (graph.example_input(),)).module()
+    _fuse_conv_bn_(module)
+    return module
+
+
+def is_in_backbone(node: Node) -> bool:
+    modules = node.meta.get("nn_module_stack", {}).values()
+    return any(path.startswith("model.backbone") for path, _ in modules)
+
+
+def is_convolution(node: Node) -> bool:
+    return node.target is torch.ops.aten.conv2d.default
+
+
+def tensor_of(module: GraphModule, attribute: object) -> Tensor:
+    assert isinstance(attribute, Node)
+    return reduce(getattr, str(attribute.target).split("."), module)  # type: ignore[return-value]
+
+
+def replace_tensor(module: GraphModule, attribute: object, tensor: Tensor) -> None:
+    """Not in place: the float model shares its tensors with the module."""
+    assert isinstance(attribute, Node)
+    owner, _, name = str(attribute.target).rpartition(".")
+    if isinstance(tensor_of(module, attribute), torch.nn.Parameter):
+        tensor = torch.nn.Parameter(tensor, requires_grad=False)
+    setattr(module.get_submodule(owner), name, tensor)

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+import torch
+
+from cutlens_export.deployment import Deployment
+from cutlens_export.graph import DeployedGraph
+from cutlens_export.quantization import xnnpack
+from cutlens_export.quantization.equalization import equalize
+from cutlens_export.quantization.nodes import exported, is_convolution, tensor_of
+from cutlens_export.quantization.rounding import correct_biases, round_weights
+from cutlens_training.models import MODELS
+from helpers import scene
+
+PHOTOS = [torch.from_numpy(np.array(scene(seed, (64, 64))))[None] for seed in range(3)]
+
+
+@pytest.mark.parametrize("name", ["phone", "cam-resnet18", "dual-fusion-squeezenet"])
+@torch.no_grad()
+def test_it_changes_the_weights_and_neither_the_outputs_nor_the_float_model(name):
+    torch.manual_seed(0)
+    model = MODELS[name].build(3, None)
+    model.head.weight.normal_()
+    graph = DeployedGraph(model, 64)
+    expected, module = graph(PHOTOS[0]), exported(graph)
+    before = [tensor.clone() for tensor in module.parameters()]
+    equalize(module, PHOTOS)
+    assert not all(map(torch.equal, before, module.parameters()))
+    for outputs in (module(PHOTOS[0]), graph(PHOTOS[0])):
+        torch.testing.assert_close(tuple(outputs), expected, rtol=1e-3, atol=1e-4)
+
+
+@torch.no_grad()
+def test_a_huge_channel_no_longer_ruins_int8(run, monkeypatch):
+    deployment = Deployment(run)
+    graph, photos = deployment.graph, list(deployment.photos("val"))[:6]
+    block = graph.model.backbone.layer1[0]
+    for tensor in (block.bn1.weight, block.bn1.bias):
+        tensor[:2] *= 1000
+    block.conv2[0].weight[:2] /= 1000
+
+    def error():
+        quantized = xnnpack.quantize(graph, photos, ())
+        inputs = (torch.from_numpy(pixels)[None] for pixels in photos)
+        return max((quantized(each)[3] - graph(each)[3]).abs().item() for each in inputs)
+
+    evened = error()
+    monkeypatch.setattr(xnnpack, "equalize", lambda *_: None)
+    assert evened < 0.1 * error()
+
+
+@torch.no_grad()
+def test_corrected_biases_leave_each_channels_mean_where_it_was():
+    torch.manual_seed(0)
+    photos, layer = list(torch.rand(4, 1, 64, 5, 5) + 3), torch.nn.Conv2d(64, 8, 3, padding=1)
+    module = torch.export.export(layer, (photos[0],)).module()
+    [node] = filter(is_convolution, module.graph.nodes)
+    correct_biases(module, [node], photos)
+
+    def shift(bias):
+        rounded = torch.conv2d(torch.cat(photos), round_weights(layer.weight), bias, padding=1)
+        return (rounded - layer(torch.cat(photos))).mean((0, 2, 3)).abs().max()
+
+    assert shift(tensor_of(module, node.args[2])) < 0.01 * shift(layer.bias)
