@@ -63,6 +63,16 @@ def test_no_mistakes_in_a_few_groups_or_photos_prove_little():
     )
 
 
+@pytest.mark.parametrize(("photos", "is_trusted"), [(60, False), (600, True)])
+def test_beating_the_teacher_on_a_few_photos_is_taken_for_luck(photos, is_trusted):
+    held_out, everyone = calibrated(photos, 4, 0), np.ones(photos, bool)
+    better, worse = (
+        confidence_threshold(held_out, everyone, right).minimum
+        for right in (everyone, np.arange(photos) % 2 == 0)
+    )
+    assert better == least_confidence(held_out) <= worse and (better == worse) == is_trusted
+
+
 @pytest.mark.parametrize(("others", "refused"), [(0.0, 0), (0.6, 0.2)])
 def test_likeness_is_set_between_a_label_and_the_labels_left_out(others, refused):
     own = np.linspace(0.5, 0.7, 200)

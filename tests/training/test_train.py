@@ -37,6 +37,9 @@ def test_the_run_learns_and_ends_on_all_groups(run):
     answers = predict_examples(run.load_model(), run.kept_pixels, run.kept("val"))
     assert results.scores["val"].accuracy == answers.accuracy == 1
     assert (results.best_epoch, results.fitness.fault) == (15, None)
+    # The thresholds were set before the last epochs, and must still suit the stored weights.
+    least = results.thresholds[-1].minimum
+    assert (answers.probabilities.max(1) >= least).mean() > 0.8
     everything = len(run.audit.examples)
     before = everything - len(run.kept("val"))
     assert [epoch.photos for epoch in results.history] == [before] * 12 + [everything] * 3

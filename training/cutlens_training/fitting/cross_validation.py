@@ -17,8 +17,9 @@ from cutlens_training.evaluation.calibration import choose_temperature
 from cutlens_training.evaluation.inference import Predictions
 from cutlens_training.models.market import MIDDLE, Market
 
-# With many folds each head is nearly the final one, and the seed hardly matters.
-_FOLDS, _FOLDS_FOR_MANY, _MANY_PHOTOS = 20, 5, 3000
+# With many folds each head is nearly the final one. A few groups each get their own, since the
+# seed would matter most there.
+_FOLDS, _FOLDS_FOR_MANY, _MANY_PHOTOS, _FEW_GROUPS = 20, 5, 3000, 30
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,9 @@ def _deal(examples: Sequence[Example], seed: int) -> dict[str, int]:
     label_of = {example.group: example.label for example in examples}
     groups = list(label_of)
     shuffled = [groups[at] for at in np.random.default_rng(seed).permutation(len(groups))]
-    count = _FOLDS if len(examples) <= _MANY_PHOTOS else _FOLDS_FOR_MANY
+    count = len(groups) if len(groups) <= _FEW_GROUPS else _FOLDS
+    if len(examples) > _MANY_PHOTOS:
+        count = _FOLDS_FOR_MANY
     return {
         group: at % count for at, group in enumerate(sorted(shuffled, key=label_of.__getitem__))
     }

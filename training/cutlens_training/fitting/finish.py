@@ -101,7 +101,8 @@ def _thresholds(
     limits.append(thresholds.distance_threshold(distances.tolist(), len(outputs)))
     limits.append(thresholds.likeness_threshold(validation, unfamiliar))
     eligible = labels_given(limits, outputs) >= 0
-    return [*limits, thresholds.confidence_threshold(validation, eligible)]
+    teacher_right = teacher.right(validation.examples) if teacher else None
+    return [*limits, thresholds.confidence_threshold(validation, eligible, teacher_right)]
 
 
 def _outputs(store: Store, predictions: Predictions) -> list[Outputs]:

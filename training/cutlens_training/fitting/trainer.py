@@ -34,6 +34,8 @@ from cutlens_training.models.base import Classifier, Features, Recipe
 _WARM_UP_SHARE = 0.1
 _REFIT_SHARE = 0.25
 _REFIT_RATE_SCALE = 0.5
+# In fewer steps, a network would not recover from that rate, and its thresholds would not fit.
+_REFIT_STEPS = 60
 # The last epochs see whole photos, as the phone will.
 _WHOLE_PHOTO_SHARE = 0.125
 _AVERAGED_SHARE = 0.05
@@ -81,6 +83,11 @@ class _Cycle:
     steps: int  # In each epoch.
     prior: Tensor
     is_refit: bool
+
+    @property
+    def rate_scale(self) -> float:
+        length = min(1, len(self.epochs) * self.steps / _REFIT_STEPS)
+        return _REFIT_RATE_SCALE * length if self.is_refit else 1
 
 
 class _ModelWithLoss(nn.ModuleList):
@@ -194,7 +201,7 @@ class Trainer:
         photos = total_loss = right = 0.0
         for step, batch in enumerate(track(batches, f"Epoch {number}/{self._epochs}", steps)):
             progress = (done + (step + 0.5) / steps) / len(cycle.epochs)
-            self._set_rate(progress, _REFIT_RATE_SCALE if cycle.is_refit else 1)
+            self._set_rate(progress, cycle.rate_scale)
             if not cycle.is_refit and self._model.advance(progress):
                 # An average of two structures is neither, so it starts again.
                 self._average.n_averaged.zero_()
