@@ -9,7 +9,7 @@ from cutlens_benchmarks.targets.process import run_cutlens
 from cutlens_benchmarks.targets.row import Row
 
 _LIGHTS = ("dim", "warm", "cool")
-_MAX_MEGABYTES = {"market": 25, "phone": 4, "arcface-resnet18": 10}
+MAX_MEGABYTES = {"market": 14, "phone": 2, "arcface-resnet18": 10, "se-resnext50": 30}
 # In per cent: the least accuracy, the least answered, the most wrong, the most strangers labelled.
 _TARGETS: dict[str, tuple[float | None, ...]] = {
     "meat-freshness": (90, 70, 2.5, 0),
@@ -40,7 +40,7 @@ def measure(arguments: Namespace) -> list[Row]:
         ]
     run_cutlens("export", "mobile", "--run", run, "--out", bundle)
     megabytes = bundle.stat().st_size / 1e6
-    rows.append(Row("Bundle size", megabytes, " MB", at_most=_MAX_MEGABYTES.get(model)))
+    rows.append(Row("Bundle size", megabytes, " MB", at_most=MAX_MEGABYTES.get(model)))
     return rows + _on_test(arguments, run, bundle)
 
 

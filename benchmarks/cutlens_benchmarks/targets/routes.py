@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
 from PIL import Image
 from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
+from torch import Tensor, nn
 from torchvision import models, transforms
 
 from cutlens_core.bundle.engine import load_forward
@@ -18,7 +20,7 @@ from cutlens_core.verdicts.recogniser import load_bundle
 
 class Route(NamedTuple):
     model: Callable[[], object]
-    whole: Callable[[], object]
+    whole: Callable[[], object] | None = None
 
 
 def cutlens_route(bundle: Path, photo: Path) -> Route:
@@ -47,8 +49,8 @@ def study_route(photo: Path) -> Route:
     return Route(lambda: model(example), lambda: model(read()).softmax(1))
 
 
-def ultralytics_route(photo: Path) -> Route:
-    """YOLO26n-cls: the model in float in ExecuTorch, and the whole way by its own `predict`."""
+def ultralytics_routes(photo: Path) -> tuple[Route, Route]:
+    """YOLO26n-cls in ExecuTorch, in float and in int8. The whole way is by its own `predict`."""
     # Or it calls home, and installs packages.
     os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false")
     example = torch.rand(1, 3, 224, 224)
@@ -62,7 +64,21 @@ def ultralytics_route(photo: Path) -> Route:
 
         network = ClassificationModel("yolo26n-cls.yaml", nc=3, verbose=False).eval().fuse()
         forward = load_forward(lower(network, example), threads=1)
+        in_int8 = load_forward(lower(_in_int8(network, example), example), threads=1)
         yolo = YOLO("yolo26n-cls.yaml")
         yolo.model.transforms = None
         yolo.predict(photo, imgsz=224, verbose=False)
-    return Route(lambda: forward([example]), lambda: yolo.predict(photo, imgsz=224, verbose=False))
+    whole = partial(yolo.predict, photo, imgsz=224, verbose=False)
+    return Route(partial(forward, [example]), whole), Route(partial(in_int8, [example]))
+
+
+def _in_int8(network: nn.Module, example: Tensor) -> nn.Module:
+    """By ExecuTorch's standard recipe."""
+    from executorch.backends.xnnpack.quantizer import xnnpack_quantizer as xnnpack
+    from torchao.quantization.pt2e.quantize_pt2e import convert_pt2e, prepare_pt2e
+
+    config = xnnpack.get_symmetric_quantization_config(is_per_channel=True)
+    module = torch.export.export(network, (example,)).module()
+    observed = prepare_pt2e(module, xnnpack.XNNPACKQuantizer().set_global(config))
+    observed(example)
+    return convert_pt2e(observed)

@@ -23,7 +23,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 def load_forward(program: bytes, threads: int | None) -> Callable[[list[Tensor]], list[Tensor]]:
     with _ONE_AT_A_TIME, quietly():
-        runtime = _runtime()
+        runtime = native_runtime()
         if threads:
             # There is one pool for the process, and a method binds to it as it loads.
             runtime._unsafe_reset_threadpool(threads)
@@ -40,7 +40,7 @@ def load_forward(program: bytes, threads: int | None) -> Callable[[list[Tensor]]
 
 
 @cache
-def _runtime() -> ModuleType:
+def native_runtime() -> ModuleType:
     """The pinned release's native module. Its wrapper takes seconds to import the compiler."""
     package = importlib.import_module("executorch.extension.pybindings")
     if sys.platform == "win32":

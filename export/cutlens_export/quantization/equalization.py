@@ -46,7 +46,7 @@ def equalize(module: GraphModule, batches: Iterable[Tensor]) -> None:
 
 def _inputs_passed(node: Node) -> list[Node]:
     """The inputs whose channels are this node's."""
-    shape = getattr(node.meta.get("val"), "shape", ())
+    shape: tuple[int, ...] = getattr(node.meta.get("val"), "shape", ())
     if len(shape) != 4 or node.target not in (*_PASSING, *ADDITIONS):
         return []
     inputs = node.all_input_nodes[: 2 if node.target in ADDITIONS else 1]
