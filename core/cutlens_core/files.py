@@ -17,7 +17,7 @@ from pathlib import Path
 from cutlens_core.errors import InputError, explaining_os_errors
 from cutlens_core.progress import note
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NO_ROOM = [*map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG))]
 
 
 @contextmanager
@@ -63,9 +63,10 @@ def _written_beside(path: Path) -> Iterator[Path]:
     try:
         yield folder / f"new{path.suffix}"
     except OSError as error:
-        if error.errno not in _NO_ROOM:
-            raise
-        raise InputError(f"{path}: can't be written: {error.strerror}") from error
+        # By its words, since copying a folder gathers its errors into one with no number.
+        if cause := next((words for words in _NO_ROOM if words in str(error)), None):
+            raise InputError(f"{path}: can't be written: {cause}") from error
+        raise
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 

@@ -1,6 +1,5 @@
 """The entry point: finds a command, and turns failures into messages and exit statuses."""
 
-import atexit
 import gc
 import importlib
 import io
@@ -83,10 +82,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     warnings.simplefilter("ignore")
     logging.disable(logging.ERROR)
-    # PyTorch's modules are a great many objects, which the collector would go through many times
-    # as they load, and again at exit.
+    # PyTorch's modules are a great many objects, which the collector would go through many times.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     try:
         return get_command(app).main(argv, "cutlens")
     except SystemExit as leaving:

@@ -1,5 +1,7 @@
 """`cutlens predict`"""
 
+import atexit
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -54,6 +56,8 @@ def predict(
     from cutlens_core.trays.grid import parse_grid
     from cutlens_core.verdicts.recogniser import load_bundle
 
+    # Collecting PyTorch's objects at exit takes longer than judging a photo.
+    atexit.register(gc.freeze)
     cells = parse_grid(grid, grid_box)
     if sample and tray:
         raise InputError("Give --sample or --tray, not both")

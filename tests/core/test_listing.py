@@ -46,7 +46,7 @@ def test_litter_and_circles_are_passed_over_and_what_is_hidden_is_reported(tmp_p
         ("README", b"BM stands for beef mince", False),
         ("notes.txt", b"", False),
         ("clip", b"\0\0\0\x14ftypqt  \0\0\0\0", False),
-        ("labels.cache", bytes(range(256)), False),
+        ("weights.safetensors", bytes(range(256)), False),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

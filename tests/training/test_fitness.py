@@ -44,6 +44,11 @@ def test_always_naming_the_commonest_label_is_guessing():
     assert fitness_of([0] * 300, truth=np.array([0] * 280 + [1, 2] * 10)).fault == "guesses"
 
 
+def test_finding_some_of_a_rare_label_with_no_false_alarm_is_not_guessing():
+    truth = np.array([0] * 60 + [1] * 3 + [2] * 3)
+    assert fitness_of([0] * 60 + [0, 0, 1] + [0, 0, 2], truth=truth).fault is None
+
+
 def test_few_photos_without_a_mistake_promise_less():
     assert fitness_of(TRUTH).stated_wrong == 0.02
     assert fitness_of(TRUTH[:9], truth=TRUTH[:9]).stated_wrong == 0.25

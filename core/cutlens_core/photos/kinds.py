@@ -21,7 +21,7 @@ def may_be_photo(path: Path) -> bool:
     """A file that can't be told by its content, and has no ending, gets the benefit of doubt."""
     if path.suffix.lower() in _PHOTO_SUFFIXES:
         return True
-    has_ending = any(map(str.isalpha, path.suffix)) and len(path.suffix) <= 8
+    has_ending = any(map(str.isalpha, path.suffix))
     try:
         if not path.is_file():
             return path.is_symlink() and not has_ending

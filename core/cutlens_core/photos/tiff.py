@@ -21,8 +21,8 @@ class Tiff:
         # A raw file's first picture is a thumbnail, or in Canon's a preview.
         self.is_raw = bool(
             page.is_dng
-            or (page.is_reduced and page.subifds)
-            or page.photometric == _COLOUR_FILTER_ARRAY
+            or page.is_reduced
+            or any(each.photometric == _COLOUR_FILTER_ARRAY for each in (page, *(page.pages or ())))
             or data[8:10] == b"CR"
         )
         self.is_deep = page.dtype not in (np.bool_, np.uint8, np.uint16)

@@ -33,7 +33,10 @@ def _convert(writer: str, load: _Load, deployment: Deployment, _: str) -> Conver
             for member in source.infolist():
                 # The optional debug records hold the paths of this machine's source files.
                 if not member.filename.endswith(".debug_pkl"):
-                    target.writestr(member.filename, source.read(member), member.compress_type)
+                    # A bare ZipInfo has a fixed date, so one run always gives the same bytes.
+                    target.writestr(
+                        zipfile.ZipInfo(member.filename), source.read(member), member.compress_type
+                    )
 
     return Converted(partial(infer_with, load(io.BytesIO(write())), graph.output_names), save)
 

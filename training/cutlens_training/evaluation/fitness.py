@@ -63,13 +63,14 @@ def assess(
     """`outputs` and `market_right` are for `held_out`; `examples` are all the run's."""
     found = evaluate_outputs(thresholds, labels, outputs, held_out)
     truth, given = np.array([e.label for e in held_out]), labels_given(thresholds, outputs)
-    right = np.array([each["probabilities"].argmax() for each in outputs]) == truth
+    top = np.array([each["probabilities"].argmax() for each in outputs])
+    right = top == truth
     mistaken = np.array(found.confusion) * (1 - np.eye(len(labels)))
     shares = mistaken / np.bincount(truth, minlength=len(labels)).clip(min=1)[:, None]
     confused = [
         (labels[a], labels[b], shares[a, b]) for a, b in np.argwhere(shares >= _CONFUSED_FROM)
     ]
-    guesses = _is_guessing(right, truth, len(labels))
+    guesses = _is_guessing(top, truth, len(labels))
     return Fitness(
         measured=Measured(**dict(found)),
         stated_wrong=max(WRONG_RATE, (found.wrong * found.photos + 3) / (found.photos + 3)),
@@ -104,11 +105,13 @@ def assess(
     )
 
 
-def _is_guessing(right: NDArray[np.bool_], truth: NDArray[np.int64], label_count: int) -> bool:
+def _is_guessing(top: NDArray[np.int64], truth: NDArray[np.int64], label_count: int) -> bool:
     """Each label counts the same, or always naming the commonest would pass."""
     weights, chance = label_weights(truth), 1 / label_count
-    luck = 1.645 * math.sqrt(chance * (1 - chance) * (weights @ weights))
-    return bool(weights @ right < chance + max(luck, 0.1 * (1 - chance)))
+    # A guesser who names each label as often as this model does seldom hits a rare one.
+    hits = np.bincount(top, minlength=label_count)[truth] / len(top)
+    luck = 1.645 * math.sqrt(weights**2 @ (hits * (1 - hits)))
+    return bool(weights @ (top == truth) < chance + max(luck, 0.1 * (1 - chance)))
 
 
 def _is_clearly_better(one: NDArray[np.bool_], other: NDArray[np.bool_]) -> bool:

@@ -36,8 +36,8 @@ _SENTENCES = {
         "改用 --model market 会明显更好：同一批照片的正确率为 {accuracy:.0%}。",
     ),
     "not market": (
-        "--model market would not do clearly better ({accuracy:.0%}).",
-        "改用 --model market 不会明显更好（{accuracy:.0%}）。",
+        "These photos don't show that --model market would do better ({accuracy:.0%}).",
+        "从这些照片看不出改用 --model market 会更好（{accuracy:.0%}）。",
     ),
     "camera": (
         "All photos of {labels} come from one camera, which the model may have learnt instead: "
