@@ -34,8 +34,10 @@ class Deployment:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.graph = DeployedGraph(run.load_model(), run.settings.input_size)
-        # A cross-validated model has no cut of its own, and is checked on training photos.
-        self.checked_part: Part = "val" if run.kept("val") else "train"
+        # Photos that it never learnt from make the best check. Without any, the more the better.
+        cut, training = len(run.kept("val")), len(run.kept("train"))
+        is_unseen = cut and "val" not in run.learnt_parts
+        self.checked_part: Part = "val" if is_unseen or cut >= training else "train"
 
     def photos(self, part: Part) -> Iterator[Pixels]:
         return self.run.kept_pixels.each(example.slot for example in self.run.kept(part))

@@ -4,6 +4,7 @@ import torch
 from scipy.special import softmax
 
 from cutlens_training.dataset.split import Example
+from cutlens_training.evaluation.calibration import choose_temperature
 from cutlens_training.evaluation.inference import Predictions
 from cutlens_training.evaluation.thresholds import (
     WRONG_RATE,
@@ -65,12 +66,12 @@ def test_no_mistakes_in_a_few_groups_or_photos_prove_little():
 
 @pytest.mark.parametrize(("photos", "is_trusted"), [(60, False), (600, True)])
 def test_beating_the_teacher_on_a_few_photos_is_taken_for_luck(photos, is_trusted):
-    held_out, everyone = calibrated(photos, 4, 0), np.ones(photos, bool)
-    better, worse = (
-        confidence_threshold(held_out, everyone, right).minimum
-        for right in (everyone, np.arange(photos) % 2 == 0)
+    found = calibrated(photos, 4, 0)
+    alone, better, worse = (
+        choose_temperature(found.logits, found.truth, right)
+        for right in (None, np.ones(photos, bool), np.arange(photos) % 2 == 0)
     )
-    assert better == least_confidence(held_out) <= worse and (better == worse) == is_trusted
+    assert alone == better <= worse and (better == worse) == is_trusted
 
 
 @pytest.mark.parametrize(("others", "refused"), [(0.0, 0), (0.6, 0.2)])

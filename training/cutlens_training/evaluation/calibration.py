@@ -9,13 +9,21 @@ from cutlens_core.bundle.manifest import Calibration, Coverage
 from cutlens_training.evaluation.metrics import label_weights
 
 _TEMPERATURE_RANGE = (0.1, 10)
+_FEW_PHOTOS = 150
 _BINS = 10
 _SHARES_ANSWERED = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5)
 
 
-def choose_temperature(logits: NDArray[np.float32], truth: NDArray[np.int64]) -> float:
+def choose_temperature(
+    logits: NDArray[np.float32],
+    truth: NDArray[np.int64],
+    teacher_right: NDArray[np.bool_] | None = None,
+) -> float:
     # Platt's soft targets: a few photos without a mistake don't prove certainty.
     doubt = 1 / (len(truth) + 2)
+    if teacher_right is not None and len(truth) < _FEW_PHOTOS:
+        # A network that beats its teacher on so few photos was probably lucky.
+        doubt += max(0, (logits.argmax(1) == truth).mean() - teacher_right.mean())
     targets = np.where(
         np.eye(logits.shape[1], dtype=bool)[truth], 1 - doubt, doubt / (logits.shape[1] - 1)
     )

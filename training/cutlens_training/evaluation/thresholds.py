@@ -67,11 +67,7 @@ def likeness_to_answer(predictions: Predictions) -> NDArray[np.float32]:
     return np.take_along_axis(predictions.likeness, predictions.logits.argmax(1)[:, None], 1)[:, 0]
 
 
-def confidence_threshold(
-    held_out: Predictions,
-    eligible: NDArray[np.bool_],
-    teacher_right: NDArray[np.bool_] | None = None,
-) -> Threshold:
+def confidence_threshold(held_out: Predictions, eligible: NDArray[np.bool_]) -> Threshold:
     """`eligible` photos have passed the other thresholds."""
     confidence = held_out.probabilities.max(1)
     order = np.flatnonzero(eligible)[np.argsort(-confidence[eligible], kind="stable")]
@@ -80,9 +76,6 @@ def confidence_threshold(
     answered, wrong, predicted = (
         np.append(0, (weights * each).cumsum()) for each in (1, ~right, 1 - confidence[order])
     )
-    if teacher_right is not None and len(confidence) < 3 / WRONG_RATE:
-        # A network that beats its teacher on so few photos was probably calibrated on lucky ones.
-        predicted *= max(1, (1 + (~teacher_right).sum()) / (1 + (~held_out.right).sum()))
     rate = max(WRONG_RATE, 1 / len(confidence))
     # With few mistakes allowed, or few groups, their count is luck, and is trusted less.
     luck = max(1 / (rate * len(confidence)), 2 / len({each.group for each in held_out.examples}))

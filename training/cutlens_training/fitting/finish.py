@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from cutlens_core.bundle.manifest import PROBABILITIES, Outputs, Threshold
 from cutlens_core.photos.preprocessing import Pixels
@@ -42,7 +43,8 @@ def finish_run(
     teacher: TeacherVerdicts | None,
 ) -> None:
     examples, labels = run.audit.examples, run.audit.labels
-    held_out = _calibrate(model.cpu(), held_out)
+    market_right = teacher.right(held_out.validation.examples) if teacher else None
+    held_out = _calibrate(model.cpu(), held_out, market_right)
     validation = held_out.validation
     outputs = _outputs(store, validation)
     limits = _thresholds(run, store, held_out, outputs, teacher)
@@ -52,7 +54,6 @@ def finish_run(
     kept += in_part(examples, "val", "test")
     store.copy_to(run.photos_file, (example.slot for example in kept))
     save_weights(run.weights_file, model.state_dict())
-    market_right = teacher.right(validation.examples) if teacher else None
     results = Results(
         history=history,
         best_epoch=len(history),
@@ -77,9 +78,13 @@ def finish_run(
     write_record(run.results_file, results)
 
 
-def _calibrate(model: Classifier, held_out: HeldOut) -> HeldOut:
+def _calibrate(
+    model: Classifier, held_out: HeldOut, teacher_right: NDArray[np.bool_] | None
+) -> HeldOut:
     """The temperature goes into the head, so that every runtime gets calibrated confidence."""
-    temperature = choose_temperature(held_out.validation.logits, held_out.validation.truth)
+    temperature = choose_temperature(
+        held_out.validation.logits, held_out.validation.truth, teacher_right
+    )
     for parameter in model.head.parameters():
         parameter.div_(temperature)
     return held_out.cooled(temperature)
@@ -101,8 +106,7 @@ def _thresholds(
     limits.append(thresholds.distance_threshold(distances.tolist(), len(outputs)))
     limits.append(thresholds.likeness_threshold(validation, unfamiliar))
     eligible = labels_given(limits, outputs) >= 0
-    teacher_right = teacher.right(validation.examples) if teacher else None
-    return [*limits, thresholds.confidence_threshold(validation, eligible, teacher_right)]
+    return [*limits, thresholds.confidence_threshold(validation, eligible)]
 
 
 def _outputs(store: Store, predictions: Predictions) -> list[Outputs]:
