@@ -61,3 +61,20 @@ def test_corrected_biases_leave_each_channels_mean_where_it_was():
         return (rounded - layer(torch.cat(photos))).mean((0, 2, 3)).abs().max()
 
     assert shift(tensor_of(module, node.args[2])) < 0.01 * shift(layer.bias)
+
+
+@torch.no_grad()
+def test_a_layer_that_never_fires_stays_within_xnnpacks_range(run):
+    deployment = Deployment(run)
+    deployment.graph.model.backbone.layer4[1].bn1.bias -= 1000
+    module = xnnpack.quantize(deployment.graph, list(deployment.photos("val"))[:2], ())
+    rounded = [
+        n for n in module.graph.nodes if is_convolution(n) and "dequant" in str(n.args[1].target)
+    ]
+    assert len(rounded) > 20
+    for layer in rounded:
+        output = layer
+        while "quantize" not in str(output.target):
+            output = next(iter(output.users))
+        steps = layer.args[0].args[1] * tensor_of(module, layer.args[1].args[1])
+        assert (steps / output.args[1]).max() < 256

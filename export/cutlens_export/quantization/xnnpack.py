@@ -25,8 +25,9 @@ from cutlens_export.quantization.nodes import (
 from cutlens_export.quantization.rounding import correct_biases
 
 _PHOTOS_MEASURED = 64
-# The default, 2**-12, would leave a layer of small weights only a few levels.
-_LEAST_STEP = 2**-20
+# Equalized weights can be small. But XNNPACK refuses a layer whose output's step is tiny against
+# its inputs', as that of a ReLU that never fired would be.
+_LEAST_WEIGHT_STEP, _LEAST_STEP = 2**-16, 2**-12
 
 
 class _BackboneQuantizer(XNNPACKQuantizer):  # type: ignore[misc]
@@ -43,7 +44,7 @@ class _BackboneQuantizer(XNNPACKQuantizer):  # type: ignore[misc]
         )
         weights = dataclasses.replace(
             config.weight,
-            observer_or_fake_quant_ctr=PerChannelMinMaxObserver.with_args(eps=_LEAST_STEP),
+            observer_or_fake_quant_ctr=PerChannelMinMaxObserver.with_args(eps=_LEAST_WEIGHT_STEP),
         )
         self.set_global(
             dataclasses.replace(
