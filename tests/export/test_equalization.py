@@ -14,7 +14,9 @@ from helpers import scene
 PHOTOS = [torch.from_numpy(np.array(scene(seed, (64, 64))))[None] for seed in range(3)]
 
 
-@pytest.mark.parametrize("name", ["phone", "cam-resnet18", "dual-fusion-squeezenet"])
+@pytest.mark.parametrize(
+    "name", ["phone", "cam-resnet18", "hypercolumn-vgg16", "dual-fusion-squeezenet"]
+)
 @torch.no_grad()
 def test_it_changes_the_weights_and_neither_the_outputs_nor_the_float_model(name):
     torch.manual_seed(0)

@@ -25,11 +25,12 @@ _aten = torch.ops.aten
 # A positive scale on a channel of their first input passes through these.
 _PASSING = (
     *(_aten.relu.default, _aten.relu_.default, _aten.prelu.default, _aten.dropout.default),
-    *(_aten.max_pool2d.default, _aten.mean.dim, _aten.mul.Tensor),
+    *(_aten.max_pool2d.default, _aten.avg_pool2d.default, _aten.mean.dim, _aten.mul.Tensor),
 )
 # Of the median channel's: one that hardly fired on these photos may fire on others.
 _LEAST_RANGE = 0.25
 _WEIGHTS_SHARE = 0.7
+_SMALL_MAP = 14
 
 
 @torch.no_grad()
@@ -74,7 +75,8 @@ def _can_be_scaled(stream: list[Node]) -> bool:
     """Convolutions write it and read it. Any other reader gets it pooled, and cheap to restore."""
     writers = (node for node in stream if not _inputs_passed(node))
     return all(is_convolution(node) and is_in_backbone(node) for node in writers) and all(
-        is_convolution(user) or node.meta["val"].shape[2:] == (1, 1)
+        is_convolution(user)
+        or node.meta["val"].shape[2] <= (1 if is_in_backbone(user) else _SMALL_MAP)
         for node, user in _readers(stream)
     )
 
