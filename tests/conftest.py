@@ -111,6 +111,16 @@ def bundle(run, made_once):
 
 
 @pytest.fixture(scope="session")
+def phone_bundle(made_once):
+    def make(work):
+        write_practice_photos(work / "photos", pieces=12, shots=3, seed=0)
+        run = start_run(work / "photos", "x", Options(model="phone", epochs=40), work / "run")
+        export_run(run, "mobile", work / "x.cutlens")
+
+    return made_once("phone", make) / "x.cutlens"
+
+
+@pytest.fixture(scope="session")
 def market_bundle(mutton_folders, made_once):
     def make(work):
         run = start_run(mutton_folders, "x", Options(), work / "run")

@@ -83,7 +83,9 @@ def test_a_full_disk_is_an_input_error_and_leaves_nothing(run, mutton_folders, t
         with pytest.raises(cutlens.InputError, match=r"mutton\.ptl?: can't be written: File too"):
             cutlens.export_as("torchscript", run=run, out=tmp_path)
         assert list(tmp_path.iterdir()) == []
-        with pytest.raises(cutlens.InputError, match=r"photos\.rgb: File too large"):
+        with pytest.raises(
+            cutlens.InputError, match=r"photos\.rgb: can't be written: File too large"
+        ):
             cutlens.train(mutton_folders, "mutton", from_scratch=True, out=tmp_path)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
@@ -100,7 +102,7 @@ def test_a_full_disk_is_an_input_error_and_leaves_nothing(run, mutton_folders, t
         (lambda model: model.predict_sample("a.jpg"), "a list"),
         (lambda _: cutlens.train("photos", "x", epochs=0), "epochs: .* greater than or equal to 1"),
         (lambda _: cutlens.train("photos", "x", fit="stretch"), "fit: .*'crop' or 'pad'"),
-        (lambda _: cutlens.train("photos", "x", epoch=3), "epoch: Extra"),
+        (lambda _: cutlens.train("photos", "x", epoch=3), "epoch: is not a known name"),
         (lambda _: cutlens.train("photos", "x", settings="a=b"), "settings: "),
         (lambda _: cutlens.train(None, "x"), "^train: "),
         (lambda _: cutlens.train("photos", "none.toml"), "none.toml: No such file"),

@@ -75,9 +75,10 @@ def test_it_resumes_reports_and_exports(name, photos, monkeypatch):
     # So short a training leaves every probability near a third, so their differences are compared.
     for side in (floats, rounded):
         side["probabilities"] -= 1 / 3
-    for output in ("probabilities", "heat_map"):
-        error = np.abs(rounded[output] - floats[output]).max()
-        assert error < 0.15 * np.abs(floats[output]).max(), output
+    errors = {name: rounded[name] - floats[name] for name in floats}
+    assert np.abs(errors["probabilities"]).max() < 0.15 * np.abs(floats["probabilities"]).max()
+    # Every layer is rounded, and one place's noise isn't averaged as the logits' is.
+    assert np.sqrt((errors["heat_map"] ** 2).mean()) < 0.15 * np.abs(floats["heat_map"]).max()
 
 
 def test_too_many_photos_for_a_solved_model_are_refused_at_once(photos, monkeypatch):

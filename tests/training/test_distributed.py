@@ -19,8 +19,8 @@ from cutlens_training.models import MODELS
 MODELS["phone"] = dataclasses.replace(MODELS["phone"], input_size=64)
 held_out._FAMILIAR_VIEWS, step, seen = (40, 40), trainer.Trainer._step, []
 
-def recording(self, module, batch):
-    result = step(self, module, batch)
+def recording(self, module, batch, prior):
+    result = step(self, module, batch, prior)
     seen.extend(batch.slots)
     torch.save((seen, self._model.head.weight), f"seen-{os.environ['RANK']}")
     return result

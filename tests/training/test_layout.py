@@ -109,7 +109,7 @@ def test_a_label_that_loses_all_its_photos_stops_training(tmp_path):
     (tmp_path / "c/photo").symlink_to("gone")
     audit = audit_of(tmp_path)
     assert audit.unreadable == {"c/photo": "is a dead link, to gone"}
-    with pytest.raises(InputError, match="label c has no photo that can be used"):
+    with pytest.raises(InputError, match=r"3 more of c \(it has no usable photo\)"):
         split_examples(audit.examples, audit.labels, 0)
     (tmp_path / "d").symlink_to("unplugged")
     with pytest.raises(InputError, match="d: is a dead link"):

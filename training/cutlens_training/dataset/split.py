@@ -133,14 +133,13 @@ def _require_groups(examples: Sequence[Example], label_names: list[str]) -> None
     groups: dict[tuple[int, Part | None], set[str]] = {}
     for example in examples:
         groups.setdefault((example.label, example.part), set()).add(example.group)
-    for label, name in enumerate(label_names):
-        if not any(each == label for each, _ in groups):
-            raise UnusablePhotosError(f"The label {name} has no photo that can be used")
     short = []
     for label, name in enumerate(label_names):
         count = sum(len(groups.get((label, part), ())) for part in (None, "train", "val"))
         if count < MIN_GROUPS:
-            short.append(f"{MIN_GROUPS - count} more of {name} (it has {count})")
+            short.append(
+                f"{MIN_GROUPS - count} more of {name} (it has {count or 'no usable photo'})"
+            )
     if short:
         raise UnusablePhotosError(
             f"Too few groups to measure on: each label needs {MIN_GROUPS} different pieces, and "
