@@ -1,7 +1,7 @@
 """From photos to the JSON objects that `predict` and `serve` give."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +14,7 @@ from cutlens.api.model import Model
 from cutlens_core.ahead import ahead
 from cutlens_core.errors import InputError
 from cutlens_core.photos.listing import require_photo
+from cutlens_core.photos.preprocessing import Pixels
 from cutlens_core.trays.grid import Grid
 from cutlens_core.verdicts.sample import judge_sample
 from cutlens_core.verdicts.verdict import Verdict
@@ -31,6 +32,8 @@ class Question:
     frame: int | None
     # Takes a photo's name and its picture, and gives the keys that lead to the picture.
     keep_picture: Callable[[str, Image.Image], Fields] | None
+    # Of photos that have already been decoded.
+    inputs: Mapping[Path, Pixels] = dataclasses.field(default_factory=dict)
 
 
 def judge_photos(
@@ -51,6 +54,8 @@ def judge_photos(
 
 def _explain(model: Model, question: Question, photo: Path | BinaryIO) -> _Explained:
     if isinstance(photo, Path):
+        if photo in question.inputs:
+            return model.explain(question.inputs[photo])
         require_photo(photo)
     is_tray = question.mode == "tray"
     return model.explain(

@@ -1,12 +1,16 @@
 """`cutlens audit`"""
 
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from cutlens.cli import TASK_HELP, Folder, Json, new_app
 from cutlens.cli.output import console, say_json
+
+if TYPE_CHECKING:
+    from cutlens_training.fitting.teacher import Teacher
 
 app = new_app()
 
@@ -27,11 +31,15 @@ def audit(
     from cutlens_training.dataset.split import split_examples
     from cutlens_training.dataset.summary import print_audit
 
-    def describe(paths: list[Path]) -> Any:
+    @cache
+    def teacher() -> "Teacher":
         # Only photos whose names and times don't tell wait for the teacher.
         from cutlens_training.fitting.teacher import load_teacher
 
-        return load_teacher(teacher_weights, 2).describe(layout.task.fit, paths)
+        return load_teacher(teacher_weights, 2)
+
+    def describe(paths: list[Path]) -> Any:
+        return teacher().describe(layout.task.fit, paths)
 
     layout = read_layout(photos, task_for(photos, task))
     found = audit_photos(layout, describe=None if no_teacher else describe)

@@ -50,11 +50,9 @@ def predict(
     json: Json = False,
 ) -> int:
     """Give a verdict on each photo."""
-    from cutlens.cli.verdict_words import in_words
-    from cutlens.results import Question, judge_photos
-    from cutlens.spreadsheet import Sheet
+    from cutlens_core.bundle.archive import read_bundle
+    from cutlens_core.photos.head_start import head_start
     from cutlens_core.trays.grid import parse_grid
-    from cutlens_core.verdicts.recogniser import load_bundle
 
     # Collecting PyTorch's objects at exit takes longer than judging a photo.
     atexit.register(gc.freeze)
@@ -66,7 +64,14 @@ def predict(
     paths = photos_named(photos)
     # Decoding takes longer than the model, so the cores go to that. A tray takes too much memory.
     workers = 1 if tray else min(WORKERS, len(paths))
-    model = cutlens.Model(load_bundle(bundle, threads=1 if workers > 1 else None))
+    opened = read_bundle(bundle)
+    with head_start(paths if workers > 1 and not explain else [], opened.manifest.input) as inputs:
+        from cutlens.cli.verdict_words import in_words
+        from cutlens.results import Question, judge_photos
+        from cutlens.spreadsheet import Sheet
+        from cutlens_core.verdicts.recogniser import start_bundle
+
+        model = cutlens.Model(start_bundle(opened, bundle, threads=1 if workers > 1 else None))
     task = model.contract.as_task()
     expected = task.label_named(expect, "--expect")
     question = Question(
@@ -75,6 +80,7 @@ def predict(
         task.label_named(sound, "--sound"),
         frame,
         partial(_save_picture, explain, tray) if explain else None,
+        inputs,
     )
     mark_practice(model.contract.practice)
     status = 0

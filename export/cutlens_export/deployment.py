@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import islice
 
 import numpy as np
-import torch
 
 from cutlens_core.bundle.manifest import (
     Contract,
@@ -20,14 +19,13 @@ from cutlens_core.photos.preprocessing import Pixels
 from cutlens_core.trays.kernel_framing import measure_framing
 from cutlens_core.verdicts.recogniser import Recogniser
 from cutlens_export.graph import DeployedGraph
-from cutlens_export.quantization.sensitivity import Layer, measure_layers
 from cutlens_training import format_1
 from cutlens_training.dataset.folder_names import Part
 from cutlens_training.evaluation.fitness import Fitness, assess
 from cutlens_training.evaluation.stress import stressed_in_turn
 from cutlens_training.runs import Run
 
-_SENSITIVITY_PHOTOS = 16
+_LEAST_CALIBRATED = 192
 
 
 class Deployment:
@@ -54,15 +52,14 @@ class Deployment:
         return self.answers(self.checked_part, self.graph.infer)
 
     def calibration_photos(self) -> Iterator[Pixels]:
-        """Training photos, every other one under other light, so that the ranges cover it."""
-        for index, pixels in enumerate(self.photos("train")):
-            yield stressed_in_turn(index // 2, pixels) if index % 2 else pixels
+        """Training photos, every other one under other light, so that the ranges cover it.
 
-    @cached_property
-    def layers(self) -> list[Layer]:
-        """With how much int8 hurts each."""
-        photos = np.stack(list(islice(self.calibration_photos(), _SENSITIVITY_PHOTOS)))
-        return measure_layers(self.graph, torch.from_numpy(photos))
+        A few are shown again, turned: a channel's range on a few photos would clip new ones.
+        """
+        count = len(self.run.kept("train"))
+        turned = (np.rot90(p, turns).copy() for turns in range(4) for p in self.photos("train"))
+        for index, pixels in enumerate(islice(turned, max(count, _LEAST_CALIBRATED))):
+            yield stressed_in_turn(index // 2, pixels) if (index + index // count) % 2 else pixels
 
     @cached_property
     def contract(self) -> Contract:

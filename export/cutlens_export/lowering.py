@@ -11,7 +11,6 @@ from torch.fx import GraphModule
 from cutlens_core.errors import CheckFailedError
 from cutlens_export.deployment import Deployment
 from cutlens_export.quantization.nodes import exported
-from cutlens_export.quantization.plan import float_layers
 from cutlens_export.quantization.xnnpack import quantize, quantize_dynamically
 
 # The portable kernels for these give the right answer, tens of times more slowly.
@@ -30,8 +29,7 @@ def at_precision(deployment: Deployment, precision: str) -> GraphModule:
         return exported(graph)
     if graph.model.quantizes_dynamically:
         return quantize_dynamically(graph)
-    in_float = float_layers(deployment.layers, precision) if precision == "mixed" else ()
-    return quantize(graph, deployment.calibration_photos(), in_float)
+    return quantize(graph, deployment.calibration_photos(), precision)
 
 
 def lower(graph: nn.Module, example: Tensor, constants: dict[str, str] | None = None) -> bytes:

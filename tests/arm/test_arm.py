@@ -38,7 +38,7 @@ def test_the_probe_passes_and_verdicts_equal_the_desktops(
 ):
     bundle, desktop = read_bundle(path), load_bundle(path)
     manifest = bundle.manifest
-    assert manifest.precision != "fp32"
+    assert manifest.precision == "int8"
     real = sorted(SHARED_PHOTOS.glob("meat-freshness/test/*/*.jpg"))[:: 40 if OWN_BUNDLES else 160]
     photos = [desktop.read(each) for each in (*real, *mutton_folders.glob("*/piece-1/shot-1.jpg"))]
     (program := tmp_path / "model.pte").write_bytes(bundle.model)

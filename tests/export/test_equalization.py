@@ -31,7 +31,13 @@ def test_it_changes_the_weights_and_neither_the_outputs_nor_the_float_model(name
         torch.testing.assert_close(tuple(outputs), expected, rtol=1e-3, atol=1e-4)
 
 
+@pytest.fixture
+def every_layer_rounded(monkeypatch):
+    monkeypatch.setattr(xnnpack, "measure_layers", lambda *_: [])
+
+
 @torch.no_grad()
+@pytest.mark.usefixtures("every_layer_rounded")
 def test_a_huge_channel_no_longer_ruins_int8(run, monkeypatch):
     deployment = Deployment(run)
     graph, photos = deployment.graph, list(deployment.photos("val"))[:6]
@@ -41,13 +47,31 @@ def test_a_huge_channel_no_longer_ruins_int8(run, monkeypatch):
     block.conv2[0].weight[:2] /= 1000
 
     def error():
-        quantized = xnnpack.quantize(graph, photos, ())
+        quantized = xnnpack.quantize(graph, photos, "int8")
         inputs = (torch.from_numpy(pixels)[None] for pixels in photos)
         return max((quantized(each)[3] - graph(each)[3]).abs().item() for each in inputs)
 
     evened = error()
     monkeypatch.setattr(xnnpack, "equalize", lambda *_: None)
     assert evened < 0.1 * error()
+
+
+@torch.no_grad()
+@pytest.mark.usefixtures("every_layer_rounded")
+def test_channels_that_never_fire_leave_the_others_their_range(run, monkeypatch):
+    deployment = Deployment(run)
+    graph, photos = deployment.graph, list(deployment.photos("val"))[:6]
+    for block in graph.model.backbone.layer4:
+        block.bn2.bias[:300] -= 8
+
+    def error():
+        quantized = xnnpack.quantize(graph, photos, "int8")
+        inputs = (torch.from_numpy(pixels)[None] for pixels in photos)
+        return max((quantized(each)[1] - graph(each)[1]).abs().max() for each in inputs)
+
+    evened = error()
+    monkeypatch.setattr(xnnpack, "equalize", lambda *_: None)
+    assert evened < 2 * error()
 
 
 @torch.no_grad()
@@ -66,10 +90,11 @@ def test_corrected_biases_leave_each_channels_mean_where_it_was():
 
 
 @torch.no_grad()
+@pytest.mark.usefixtures("every_layer_rounded")
 def test_a_layer_that_never_fires_stays_within_xnnpacks_range(run):
     deployment = Deployment(run)
     deployment.graph.model.backbone.layer4[1].bn1.bias -= 1000
-    module = xnnpack.quantize(deployment.graph, list(deployment.photos("val"))[:2], ())
+    module = xnnpack.quantize(deployment.graph, list(deployment.photos("val"))[:2], "int8")
     rounded = [
         n for n in module.graph.nodes if is_convolution(n) and "dequant" in str(n.args[1].target)
     ]

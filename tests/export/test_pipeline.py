@@ -13,7 +13,6 @@ from cutlens_core.bundle.archive import read_bundle
 from cutlens_core.bundle.manifest import Threshold
 from cutlens_core.errors import CheckFailedError
 from cutlens_core.verdicts.recogniser import load_bundle
-from cutlens_export import deployment as deployment_module
 from cutlens_export import lowering
 from cutlens_export.agreement import compare, objection
 from cutlens_export.deployment import Deployment
@@ -26,16 +25,14 @@ from cutlens_training.evaluation.calibration import measure_calibration
 def ruinous_int8(monkeypatch):
     """int8 swaps the labels, and mixed doesn't convert."""
 
-    def ruin(graph, _, in_float):
-        if in_float == "mixed":
+    def ruin(graph, _, precision):
+        if precision == "mixed":
             raise NotImplementedError("no such operator\nand a long trace")
         ruined = copy.deepcopy(graph)
         ruined.place_by_place.weight.data = ruined.place_by_place.weight.data.roll(1, 0)
         return exported(ruined)
 
     monkeypatch.setattr(lowering, "quantize", ruin)
-    monkeypatch.setattr(lowering, "float_layers", lambda _, precision: precision)
-    monkeypatch.setattr(deployment_module, "measure_layers", lambda *_: [])
 
 
 def test_the_mutton_bundle_is_int8_and_small(bundle):

@@ -11,6 +11,7 @@ import timm
 import cutlens
 from cutlens_core.verdicts.recogniser import load_bundle
 from cutlens_export import deployment, pipeline
+from cutlens_export.quantization import sensitivity
 from cutlens_training.dataset.practice import write_practice_photos
 from cutlens_training.evaluation.inference import predict_examples
 from cutlens_training.fitting import held_out, solver, trainer
@@ -31,7 +32,7 @@ def photos(tmp_path, monkeypatch):
         monkeypatch.setitem(MODELS, name, dataclasses.replace(spec, input_size=48))
     monkeypatch.setattr(hypercolumn_vgg16, "UNITS", 500)
     monkeypatch.setattr(held_out, "_FAMILIAR_VIEWS", (40, 40))
-    monkeypatch.setattr(deployment, "_SENSITIVITY_PHOTOS", 2)
+    monkeypatch.setattr(sensitivity, "_PHOTOS", 2)
     # One block of each stage has every kind of layer, and lowers in a quarter of the time.
     shallow = Mock(create_model=partial(timm.create_model, layers=(1, 1, 1, 1)))
     monkeypatch.setattr(se_resnext50, "timm", shallow)
@@ -75,10 +76,8 @@ def test_it_resumes_reports_and_exports(name, photos, monkeypatch):
     # So short a training leaves every probability near a third, so their differences are compared.
     for side in (floats, rounded):
         side["probabilities"] -= 1 / 3
-    errors = {name: rounded[name] - floats[name] for name in floats}
-    assert np.abs(errors["probabilities"]).max() < 0.15 * np.abs(floats["probabilities"]).max()
-    # Every layer is rounded, and one place's noise isn't averaged as the logits' is.
-    assert np.sqrt((errors["heat_map"] ** 2).mean()) < 0.15 * np.abs(floats["heat_map"]).max()
+    for name in ("probabilities", "heat_map"):
+        assert np.abs(rounded[name] - floats[name]).max() < 0.15 * np.abs(floats[name]).max()
 
 
 def test_too_many_photos_for_a_solved_model_are_refused_at_once(photos, monkeypatch):

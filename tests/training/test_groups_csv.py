@@ -79,7 +79,9 @@ def test_utf_8_is_always_read_as_utf_8(tmp_path_factory, word, plain_rows):
 
 
 @pytest.mark.parametrize(
-    ("word", "encoding"), [("côte", "cp1252"), ("café", "cp1252"), ("腱", "gbk")]
+    ("word", "encoding"),
+    [(word, "cp1252") for word in ("côte", "café", "bœuf", "rücken", "«pièce»")]
+    + [(word, "gbk") for word in ("腱", "雞翅", "羊後腿", "王堃的摊位")],
 )
 def test_one_word_is_enough_in_the_other_encodings(tmp_path, word, encoding):
     assert groups(tmp_path, f"photo,group\n{word}.jpg,{word}", encoding, [f"{word}.jpg"]) == [word]

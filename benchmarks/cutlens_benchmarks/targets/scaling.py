@@ -35,4 +35,4 @@ def _audit(pieces: int) -> Finished:
             for shot in piece.iterdir():
                 shot.rename(piece.parent / f"{piece.name}-{shot.name}")
             shutil.rmtree(piece)
-        return run_cutlens("audit", folder)
+        return run_cutlens("audit", folder, "--no-teacher")

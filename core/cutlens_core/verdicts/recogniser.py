@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cutlens_core.bundle.archive import read_bundle
+from cutlens_core.bundle.archive import Bundle, read_bundle
 from cutlens_core.bundle.engine import RUNTIME_VERSION, ExecuTorchEngine
 from cutlens_core.bundle.manifest import Contract, Infer
 from cutlens_core.bundle.probe import probe_failure
@@ -35,8 +35,11 @@ class Recogniser:
 
 
 def load_bundle(path: Path, threads: int | None = None) -> Recogniser:
-    """Opens a bundle, and has it pass its own probe."""
-    bundle = read_bundle(path)
+    return start_bundle(read_bundle(path), path, threads)
+
+
+def start_bundle(bundle: Bundle, path: Path, threads: int | None = None) -> Recogniser:
+    """Loads a bundle's program, and has it pass its own probe."""
     manifest = bundle.manifest
     if _release(manifest.runtime.version) > _release(RUNTIME_VERSION):
         raise InputError(

@@ -18,9 +18,13 @@ from cutlens_core.errors import CheckFailedError
 from cutlens_core.photos.preprocessing import Pixels
 from cutlens_export.conversion import METADATA_KEY, Converted, Format, Opened
 from cutlens_export.deployment import Deployment
-from cutlens_export.quantization.plan import TRIED_IN_ORDER, float_layers
+from cutlens_export.quantization.nodes import exported
+from cutlens_export.quantization.plan import TRIED_IN_ORDER, Budget, float_layers
+from cutlens_export.quantization.sensitivity import measure_layers
 
 _INPUT, _OPSET = "pixels", 18
+# More than a bundle's, since the channels' ranges are not evened out first.
+_BUDGETS = {"int8": Budget(0.3, 0.5), "mixed": Budget(0.65, 0.8)}
 
 
 def _convert(deployment: Deployment, precision: str) -> Converted:
@@ -72,8 +76,10 @@ def _quantize_dynamically(model: onnx.ModelProto, target: Path) -> None:
 
 
 def _quantize(model: onnx.ModelProto, target: Path, deployment: Deployment, precision: str) -> None:
-    in_float = float_layers(deployment.layers, precision)
-    weights = {each.weight_name for each in deployment.layers if each.name not in in_float} - {None}
+    photos = (torch.from_numpy(pixels)[None] for pixels in deployment.calibration_photos())
+    layers = measure_layers(exported(deployment.graph), photos)
+    in_float = float_layers(layers, _BUDGETS[precision])
+    weights = {each.weight_name for each in layers if each.name not in in_float} - {None}
     nodes = [n.name for n in model.graph.node if n.op_type == "Conv" and n.input[1] in weights]
     if len(nodes) < len(weights):
         raise CheckFailedError("leaves some convolutions unquantized")

@@ -29,6 +29,7 @@ _PASSING = (
 )
 # Of the median channel's: one that hardly fired on these photos may fire on others.
 _LEAST_RANGE = 0.25
+_DEAD = 1e-3
 _WEIGHTS_SHARE = 0.7
 _SMALL_MAP = 14
 
@@ -114,8 +115,9 @@ def _scales(module: GraphModule, stream: list[Node], ranges: dict[Node, Tensor])
 
 
 def _relative(magnitudes: Tensor) -> Tensor:
-    least = _LEAST_RANGE * magnitudes.median() + 1e-3 * magnitudes.max() + 1e-12
-    return magnitudes.maximum(least) / magnitudes.median().maximum(least)
+    """To the median of the channels that fire. After a last ReLU, most may not."""
+    typical = magnitudes[magnitudes >= _DEAD * magnitudes.max()].median() + 1e-12
+    return (magnitudes / typical).clamp(min=_LEAST_RANGE)
 
 
 def _by_input(convolution: Node, weight: Tensor) -> Tensor:

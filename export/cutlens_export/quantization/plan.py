@@ -1,20 +1,23 @@
 """Which layers a precision rounds, and which it keeps in float."""
 
+from typing import NamedTuple
+
 from cutlens_export.quantization.sensitivity import Layer
 
 # For each precision that can be asked for, those to try, from the smallest to the most exact.
 TRIED_IN_ORDER = {"auto": ("int8", "mixed", "fp32"), "int8": ("int8",), "fp32": ("fp32",)}
-# The relative noise allowed in the logits, and the most weights in float.
-_BUDGETS = {"int8": (0.007, 500_000), "mixed": (0.002, 800_000)}
+_MOST_WEIGHTS = 800_000
 
 
-def float_layers(layers: list[Layer], precision: str) -> set[str]:
-    noise, max_weights = _BUDGETS[precision]
-    return layers_to_keep_in_float(layers, noise=noise, max_weights=max_weights)
+class Budget(NamedTuple):
+    """What may stay in float, as shares of the backbone's."""
+
+    weights: float
+    multiplications: float
 
 
-def layers_to_keep_in_float(layers: list[Layer], *, noise: float, max_weights: int) -> set[str]:
-    """Best value first, until the logits' relative noise is under `noise`."""
+def float_layers(layers: list[Layer], budget: Budget) -> set[str]:
+    """Best value first. Additions cost nothing, and their errors would last along a stage."""
     all_weights = sum(layer.weights for layer in layers)
     all_multiplications = sum(layer.multiplications for layer in layers)
 
@@ -22,10 +25,11 @@ def layers_to_keep_in_float(layers: list[Layer], *, noise: float, max_weights: i
         cost = layer.weights / all_weights + layer.multiplications / all_multiplications
         return layer.noise / (cost + 0.01)
 
-    kept, remaining = set(), sum(layer.noise for layer in layers)
+    weights = min(_MOST_WEIGHTS, budget.weights * all_weights)
+    multiplications, kept = budget.multiplications * all_multiplications, set()
     for layer in sorted(layers, key=value, reverse=True):
-        if remaining > noise**2 and layer.weights <= max_weights:
+        if layer.weights <= weights and layer.multiplications <= multiplications:
             kept.add(layer.name)
-            remaining -= layer.noise
-            max_weights -= layer.weights
+            weights -= layer.weights
+            multiplications -= layer.multiplications
     return kept

@@ -3,39 +3,40 @@
 One channel with a huge range is enough to coarsen a whole tensor, and MobileNets have some.
 """
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.fx import GraphModule, Interpreter, Node
 
-from cutlens_export.graph import DeployedGraph
 from cutlens_export.quantization.nodes import ADDITIONS, is_convolution, is_in_backbone
 from cutlens_export.quantization.rounding import round_weights
 
-_aten = torch.ops.aten
-_FUSED_AFTER = (_aten.batch_norm.default, _aten.relu.default, _aten.relu_.default)
+_FUSED_AFTER = (torch.ops.aten.relu.default, torch.ops.aten.relu_.default)
+_PHOTOS = 6
 
 
 @dataclass(frozen=True)
 class Layer:
     name: str
-    noise: float  # The variance that rounding it adds to the logits, relative to their own.
+    noise: float  # The variance that rounding it adds to the heat map, relative to its own.
     weights: int
     multiplications: int
     weight_name: str | None = None
 
 
 @torch.no_grad()
-def measure_layers(graph: DeployedGraph, photos: Tensor) -> list[Layer]:
-    """Rounds one layer at a time."""
-    module = torch.export.export(graph, (photos,)).module()
-    exact = _centred_logits(module(photos))
+def measure_layers(module: GraphModule, photos: Iterable[Tensor]) -> list[Layer]:
+    """Rounds one layer at a time. `module` has its batch norms folded."""
+    few = list(islice(photos, _PHOTOS))
+    exact = _heat_maps(module, few)
     layers = []
     for node in filter(is_in_backbone, module.graph.nodes):
         if is_convolution(node) or node.target in ADDITIONS:
-            error = _centred_logits(_RoundingOneLayer(module, node).run(photos)) - exact
+            error = _heat_maps(_RoundingOneLayer(module, node).run, few) - exact
             noise = error.square().mean() / exact.square().mean().clamp(min=1e-12)
             weights = node.all_input_nodes[1].meta["val"].numel() if is_convolution(node) else 0
             weight_name = str(node.all_input_nodes[1].target) if weights else None
@@ -67,6 +68,6 @@ def _round_activations(tensor: Tensor) -> Tensor:
     return (tensor / step).round() * step
 
 
-def _centred_logits(outputs: tuple[Tensor, ...]) -> Tensor:
-    logits = outputs[0].clamp(min=1e-30).log()
-    return logits - logits.mean(1, keepdim=True)
+def _heat_maps(run: Callable[[Tensor], Sequence[Tensor]], photos: list[Tensor]) -> Tensor:
+    """Each place has its own logits, so a few photos show what many answers would."""
+    return torch.cat([run(photo)[1] for photo in photos])

@@ -22,8 +22,11 @@ from cutlens_export.quantization.nodes import (
     is_convolution,
     is_in_backbone,
 )
+from cutlens_export.quantization.plan import Budget, float_layers
 from cutlens_export.quantization.rounding import correct_biases
+from cutlens_export.quantization.sensitivity import measure_layers
 
+_BUDGETS = {"int8": Budget(0.03, 0.12), "mixed": Budget(0.15, 0.5)}
 _PHOTOS_MEASURED = 64
 # Equalized weights can be small. But XNNPACK refuses a layer whose output's step is tiny against
 # its inputs', as that of a ReLU that never fired would be.
@@ -33,9 +36,9 @@ _LEAST_WEIGHT_STEP, _LEAST_STEP = 2**-16, 2**-12
 class _BackboneQuantizer(XNNPACKQuantizer):  # type: ignore[misc]
     """The head and the scores cost little, and stay in float."""
 
-    def __init__(self, float_layers: Collection[str]) -> None:
+    def __init__(self, in_float: Collection[str]) -> None:
         super().__init__()
-        self._float_layers = float_layers
+        self._in_float = in_float
         config = get_symmetric_quantization_config(is_per_channel=True)
         # The default observer clips rare large values, which these networks rely on.
         activations = dataclasses.replace(
@@ -55,9 +58,7 @@ class _BackboneQuantizer(XNNPACKQuantizer):  # type: ignore[misc]
 
     def wants(self, node: Node) -> bool:
         # Weights carry no module path, and go with the operator that uses them.
-        return node.op == "get_attr" or (
-            is_in_backbone(node) and node.name not in self._float_layers
-        )
+        return node.op == "get_attr" or (is_in_backbone(node) and node.name not in self._in_float)
 
     def annotate(self, model: GraphModule) -> GraphModule:
         # int8 spreads past the filter to any pooling, whose small means it would round coarsely.
@@ -68,12 +69,11 @@ class _BackboneQuantizer(XNNPACKQuantizer):  # type: ignore[misc]
 
 
 @torch.no_grad()
-def quantize(
-    graph: DeployedGraph, calibration: Iterable[Pixels], float_layers: Collection[str]
-) -> GraphModule:
-    quantizer = _BackboneQuantizer(float_layers)
+def quantize(graph: DeployedGraph, calibration: Iterable[Pixels], precision: str) -> GraphModule:
     module, photos = exported(graph), [torch.from_numpy(pixels)[None] for pixels in calibration]
     equalize(module, photos[:_PHOTOS_MEASURED])
+    in_float = float_layers(measure_layers(module, photos), _BUDGETS[precision])
+    quantizer = _BackboneQuantizer(in_float)
     rounded = [
         node for node in module.graph.nodes if is_convolution(node) and quantizer.wants(node)
     ]
