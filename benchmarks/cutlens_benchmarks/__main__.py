@@ -32,6 +32,15 @@ def main() -> int:
     grouping = targets.add_parser("grouping", help="chat apps' names against a groups.csv")
     grouping.add_argument("photos", type=Path)
 
+    loop = targets.add_parser("loop", help="the gain from five corrected photos of each label")
+    loop.add_argument("photos", type=Path, help="a folder with train/ and test/")
+    loop.add_argument("--model", default="market")
+    loop.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+
+    review = targets.add_parser("review", help="how many planted wrong labels come first")
+    review.add_argument("photos", type=Path)
+    review.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+
     targets.add_parser("scaling", help="the audit of ten times as many photos, and start-up time")
 
     studies = targets.add_parser("studies", help="each study's model and phone, on its stand-in")

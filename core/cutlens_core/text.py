@@ -16,7 +16,7 @@ _WESTERN_LETTERS = re.sub(
     "[^\0-\x7fß-ïñ-öø-üœÀÄÇÈÉÖÜ\u2019–°]", "\ufffe", bytes(range(256)).decode("cp1252", "replace")
 )
 _INVISIBLE = re.compile("[\0\u200b-\u200f\u202a-\u202e\ufeff]")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def _western_letters(data: Any, errors: str = "strict") -> tuple[str, int]:

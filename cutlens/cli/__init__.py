@@ -12,6 +12,10 @@ Bundle = Annotated[Path, Argument(metavar="BUNDLE")]
 Folder = Annotated[Path, Argument(metavar="PHOTOS", help="One folder for each label.")]
 # One unreadable photo must not stop the others.
 Photos = Annotated[list[Path], Argument(metavar="PHOTO_OR_FOLDER", readable=False)]
+Packs = Annotated[list[Path], Argument(metavar="PACK_OR_FOLDER", help="As the apps send them.")]
+TeacherWeights = Annotated[
+    Path | None, Option(metavar="FILE", help="Local DINOv2-small, which tells photos by look.")
+]
 Runtime = Annotated[
     Path | None,
     Option(metavar="AAR", help="ExecuTorch's Android library. Default: fetched with Maven."),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from cutlens.cli import TASK_HELP, Folder, Json, new_app
+from cutlens.cli import TASK_HELP, Folder, Json, TeacherWeights, new_app
 from cutlens.cli.output import console, say_json
 
 if TYPE_CHECKING:
@@ -19,9 +19,7 @@ app = new_app()
 def audit(
     photos: Folder,
     task: Annotated[str, Option(metavar="NAME", help=TASK_HELP, show_default=False)] = "photos",
-    teacher_weights: Annotated[
-        Path | None, Option(metavar="FILE", help="Local DINOv2-small, to group photos by look.")
-    ] = None,
+    teacher_weights: TeacherWeights = None,
     no_teacher: Annotated[bool, Option("--no-teacher", help="Group by colours instead.")] = False,
     json: Json = False,
 ) -> int:

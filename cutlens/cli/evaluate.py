@@ -1,12 +1,20 @@
 """`cutlens evaluate`"""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from cutlens.cli import Folder, Json, new_app
-from cutlens.cli.output import accuracy_text, mark_practice, say, say_json, say_table
+from cutlens.cli.output import (
+    accuracy_text,
+    mark_practice,
+    model_identity,
+    say,
+    say_json,
+    say_table,
+)
 from cutlens_core.progress import note
 from cutlens_core.text import percent
 
@@ -24,16 +32,28 @@ def evaluate(
     json: Json = False,
 ) -> int:
     """Measure a model on labelled photos."""
+    from cutlens_training.evaluation.stress import STRESSES
+
+    evaluation = measure(model, photos, STRESSES if stress else ())
+    if json:
+        say_json(evaluation.model_dump())
+    else:
+        _show(evaluation)
+    return 2 if evaluation.unreadable else 0
+
+
+def measure(model: Path, photos: Path, stresses: Iterable[str] = ()) -> "FolderEvaluation":
     from cutlens_core.verdicts.recogniser import load_bundle
     from cutlens_export.deployment import Deployment
     from cutlens_training.evaluation.folder import evaluate_folder
-    from cutlens_training.evaluation.stress import STRESSES
     from cutlens_training.runs import Run
 
     run = Run(model) if model.is_dir() else None
     recogniser = Deployment(run).float_recogniser() if run else load_bundle(model)
+    if identity := model_identity(recogniser.contract):
+        note(f"{model}: {identity}")
     mark_practice(recogniser.contract.practice)
-    evaluation = evaluate_folder(recogniser, photos, stresses=STRESSES if stress else (), run=run)
+    evaluation = evaluate_folder(recogniser, photos, stresses=stresses, run=run)
     if evaluation.trained_on:
         note(
             f"The run was trained on {evaluation.trained_on} of these {evaluation.photos} photos, "
@@ -41,11 +61,7 @@ def evaluate(
         )
     for name, cause in evaluation.unreadable.items():
         note(f"cutlens: {photos / name}: {cause}; not counted")
-    if json:
-        say_json(evaluation.model_dump())
-    else:
-        _show(evaluation)
-    return 2 if evaluation.unreadable else 0
+    return evaluation
 
 
 def _show(evaluation: "FolderEvaluation") -> None:

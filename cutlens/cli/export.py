@@ -7,7 +7,7 @@ from typer import Argument, Context, Option
 
 import cutlens
 from cutlens.cli import Runtime, new_app
-from cutlens.cli.output import accuracy_text, mark_practice, say, suggest
+from cutlens.cli.output import accuracy_text, mark_practice, model_identity, say, suggest
 from cutlens_core.progress import note
 from cutlens_export.formats import FORMAT_NAMES, summary
 
@@ -40,6 +40,7 @@ def model_file(
             say(f"Verdicts changed by export: {agreement.verdicts_changed} of {agreement.photos}")
         else:
             say("Its structure was checked, but it was not run: that needs macOS.")
+    say(f"It is {model_identity(files[0].metadata)}")
     for part, measured in files[0].metadata.measured.items():
         say(f"Accuracy on {part}: {accuracy_text(measured)}")
     say("\n".join(files[0].conclusion))

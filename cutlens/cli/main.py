@@ -3,6 +3,7 @@
 import gc
 import importlib
 import io
+import keyword
 import logging
 import os
 import sys
@@ -19,6 +20,7 @@ from cutlens_core.errors import CutlensError, explaining_os_errors
 COMMANDS = (
     *("demo", "tasks", "audit", "train", "export"),
     *("predict", "crops", "evaluate", "serve", "bench", "upgrade"),
+    *("records", "import", "review", "compare"),
 )
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
@@ -32,7 +34,8 @@ class _Commands(TyperGroup):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in COMMANDS:
             return None
-        return get_command(importlib.import_module(f"cutlens.cli.{cmd_name}").app)
+        module = cmd_name + "_" * keyword.iskeyword(cmd_name)
+        return get_command(importlib.import_module(f"cutlens.cli.{module}").app)
 
     def invoke(self, ctx: Any) -> None:
         try:

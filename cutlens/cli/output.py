@@ -9,7 +9,7 @@ from cutlens_core.progress import note, plain_console, print_table
 from cutlens_core.text import printable
 
 if TYPE_CHECKING:
-    from cutlens_core.bundle.manifest import Measured
+    from cutlens_core.bundle.manifest import Contract, Measured
     from cutlens_training.evaluation.metrics import Scores
 
 console = plain_console(stderr=False)
@@ -47,3 +47,10 @@ def accuracy_text(measured: "Scores | Measured") -> str:
         f"{measured.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}) "
         f"on {measured.photos} photos in {measured.groups} groups"
     )
+
+
+def model_identity(contract: "Contract") -> str | None:
+    if not (contract.id and contract.date):
+        return None
+    parent = f", after {contract.parent}" if contract.parent else ""
+    return f"model {contract.id} of {contract.date:%Y-%m-%d}{parent}"

@@ -69,6 +69,9 @@ class Deployment:
             task=TaskNames(name=task.name, en=task.en, zh=task.zh),
             labels=task.labels,
             practice=settings.practice,
+            id=self.run.id,
+            date=self.run.results.finished_at,
+            parent=settings.parent,
             input=InputContract(
                 size=settings.input_size, fit=task.fit, decode_min_side=DECODE_MIN_SIDE
             ),

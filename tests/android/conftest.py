@@ -1,11 +1,12 @@
 import shutil
+import subprocess
 import zipfile
 from types import SimpleNamespace
 
 import pytest
 
 from android.fixtures import write_fixtures
-from android.jvm import build_for_jvm
+from android.jvm import CLASSES, build_for_jvm
 from android.packaging import jar_of, native_library
 from cutlens_export.android import signing
 from cutlens_export.android.project import ANDROID_APP
@@ -19,6 +20,12 @@ def jvm(bundle, mutton_folders):
     work.mkdir(parents=True)
     write_fixtures(work / "fixtures", bundle, mutton_folders)
     return SimpleNamespace(work=work, junit=build_for_jvm(work, bundle), outputs=work / "outputs")
+
+
+@pytest.fixture(scope="session")
+def junit(jvm):
+    names = [f"org.cutlens.app.{name}" for name in CLASSES]
+    return subprocess.run([*jvm.junit, *names], capture_output=True, text=True, timeout=600)
 
 
 @pytest.fixture(scope="session", autouse=True)

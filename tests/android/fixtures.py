@@ -13,7 +13,9 @@ from cutlens_core.bundle.engine import RUNTIME_VERSION
 from cutlens_core.photos.decode import decode_photo
 from cutlens_core.photos.preprocessing import preprocess
 from cutlens_core.verdicts.sample import judge_sample
+from cutlens_training.dataset.practice import write_practice_photos
 from helpers import SAMPLE_VECTORS, SHARED_PHOTOS, random_samples, rewrite_bundle, save, scene
+from packs import record, write_bad_packs, write_pack
 
 
 def write_fixtures(folder, bundle, mutton_folders):
@@ -21,6 +23,9 @@ def write_fixtures(folder, bundle, mutton_folders):
     _write_photos(folder, mutton_folders)
     _write_bundles(folder, bundle)
     _write_vectors(folder)
+    write_bad_packs(folder / "bad-packs")
+    write_pack(folder / "plain.zip", [record("a", sold_as="b", unknown={"kept": [1]})])
+    write_practice_photos(folder / "field", pieces=2, shots=2, seed=9)
     samples = [dataclasses.asdict(judge_sample(photos)) for photos in random_samples(300)]
     (folder / "random-samples.json").write_text(json.dumps(samples))
     shutil.copy(SAMPLE_VECTORS, folder)
@@ -55,7 +60,7 @@ def _write_photos(folder, mutton_folders):
 
 
 def _write_bundles(folder, bundle):
-    manifest = read_bundle(bundle).manifest.model_dump()
+    manifest = read_bundle(bundle).manifest.model_dump(mode="json")
     shutil.copy(bundle, folder / "mutton.cutlens")
     (folder / "truncated.cutlens").write_bytes(bundle.read_bytes()[:100_000])
 
@@ -73,6 +78,8 @@ def _write_bundles(folder, bundle):
         "unsure": (refusing("unsure"), {}),
         "unfamiliar": (refusing("unfamiliar"), {}),
         "retake": (refusing("retake", "too dark"), {}),
+        "later": ({"id": "later", "date": "2099-01-02T03:04:05Z", "parent": "earlier"}, {}),
+        "undated": ({"id": None, "date": None}, {}),
         "checksum": ({}, {"model.pte": junk}),
         "path": ({}, {"../outside": junk}),
         "labels": ({"labels": manifest["labels"][:2]}, {}),

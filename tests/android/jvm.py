@@ -18,6 +18,7 @@ from native import WHEEL, compile_against
 
 STAND_INS = ANDROID_APP / "stand-ins"
 TESTS = ANDROID_APP / "app/src/test"
+CLASSES = sorted(path.stem for path in TESTS.rglob("*Test.kt") if path.stem != "AppTest")
 
 
 def build_for_jvm(work, built_in_bundle):

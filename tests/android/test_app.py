@@ -2,24 +2,13 @@
 
 import json
 import re
-import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pytest
-
-from android.jvm import TESTS
+from android.jvm import CLASSES
 from cutlens_core.bundle.engine import RUNTIME_VERSION
 from cutlens_core.verdicts.recogniser import load_bundle
 from cutlens_export.android.project import MAIN, library
-
-CLASSES = sorted(path.stem for path in TESTS.rglob("*Test.kt") if path.stem != "AppTest")
-
-
-@pytest.fixture(scope="module")
-def junit(jvm):
-    names = [f"org.cutlens.app.{name}" for name in CLASSES]
-    return subprocess.run([*jvm.junit, *names], capture_output=True, text=True, timeout=600)
 
 
 def test_the_kotlin_tests_pass(junit):

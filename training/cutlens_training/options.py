@@ -41,6 +41,9 @@ class Options(Record):
     fit: Literal["crop", "pad"] | None = Field(
         default=None, title="crop|pad", description="Pad when the whole shape matters."
     )
+    after: _File | None = Field(
+        default=None, title="RUN", description="Go on from this run, and keep its split."
+    )
     weights: _File | None = Field(
         default=None, title="FILE", description="Local pretrained safetensors."
     )

@@ -1,12 +1,14 @@
 """All that a run does once for each photo: decoding, the audit, the teacher's pass, the split."""
 
 from functools import partial
+from pathlib import Path
 
 from cutlens_core.photos.decode import Photo
 from cutlens_core.photos.preprocessing import preprocess
-from cutlens_core.progress import console
+from cutlens_core.progress import console, note
 from cutlens_core.records import parse_record
 from cutlens_training.dataset.audit import Audit, audit_photos
+from cutlens_training.dataset.inherited_split import earlier_examples, inherit_split
 from cutlens_training.dataset.layout import Layout
 from cutlens_training.dataset.split import Example, in_part, split_examples
 from cutlens_training.dataset.summary import print_audit
@@ -14,6 +16,7 @@ from cutlens_training.fitting.cross_validation import Seen, TeacherVerdicts, out
 from cutlens_training.fitting.distillation import teacher_feature_store, write_teacher_features
 from cutlens_training.fitting.held_out import others_to_learn
 from cutlens_training.fitting.teacher import Teacher
+from cutlens_training.following import keep_starting_weights, weights_to_start_from
 from cutlens_training.resuming import record_preparation
 from cutlens_training.runs import Run, write_record
 
@@ -30,12 +33,12 @@ def prepare_run(run: Run, layout: Layout, teacher: Teacher | None) -> None:
     audit = audit_photos(layout, keep, partial(teacher.describe, fit) if teacher else None)
     try:
         is_cut = not in_part(audit.examples, "val")
-        examples = _split(run, audit, teacher)
+        examples = _follow(run, audit, teacher) if settings.after else _split(run, audit, teacher)
         audit = audit.model_copy(update={"examples": examples, "val_is_cut": is_cut})
     finally:
         print_audit(audit, console)
-    lessons = teacher_feature_store(run.work_folder)
-    record_preparation(run, layout, audit.unreadable, run.all_pixels.path, lessons.path)
+    files = run.all_pixels.path, teacher_feature_store(run.work_folder).path
+    record_preparation(run, layout, audit.unreadable, *files)
     write_record(run.split_file, audit)
 
 
@@ -56,13 +59,45 @@ def _split(run: Run, audit: Audit, teacher: Teacher | None) -> list[Example]:
         ]
     if not run.settings.uses_teacher:
         return examples
+    verdicts = _ask_teacher(run, audit, examples, teacher, keeps_features=True)
+    return split_examples(examples, audit.labels, seed, verdicts.by_slot)
+
+
+def _follow(run: Run, audit: Audit, teacher: Teacher | None) -> list[Example]:
+    parent = Run(Path(run.settings.after or ""))
+    examples = inherit_split(audit, parent.audit, run.settings.seed)
+    earlier = earlier_examples(examples, parent.audit)
+    new = len(examples) - len(earlier)
+    note(f"Following {parent.path}: {len(earlier)} photos stay in their parts, and {new} are new")
+    if source := weights_to_start_from(parent):
+        same = (
+            e.slot
+            for e in examples
+            if e.slot in earlier
+            and parent.audit.labels[earlier[e.slot].label] == audit.labels[e.label]
+        )
+        keep_starting_weights(run, parent, source, set(same))
+    if teacher and run.settings.uses_teacher:
+        free = [e.model_copy(update={"part": "train"}) if e.part == "val" else e for e in examples]
+        learnt = examples if in_part(audit.examples, "val") else free
+        _ask_teacher(run, audit, learnt, teacher, keeps_features=not source)
+    return examples
+
+
+def _ask_teacher(
+    run: Run, audit: Audit, examples: list[Example], teacher: Teacher, *, keeps_features: bool
+) -> TeacherVerdicts:
+    """`keeps_features` is for distillation, and costs a pass over every photo."""
     labelled = in_part(examples, "train", "val")
     everything = [*labelled, *others_to_learn(audit)]
     slots, store = [example.slot for example in everything], teacher_feature_store(run.work_folder)
-    seen = Seen(everything, write_teacher_features(teacher, run.all_pixels, slots, store))
+    if keeps_features:
+        pooled = write_teacher_features(teacher, run.all_pixels, slots, store)
+    else:
+        pooled = teacher.pooled(run.all_pixels.each(slots), len(slots))
+    seen = Seen(everything, pooled)
     training = seen.where([example.part != "val" for example in everything])
     asked = Seen(labelled, seen.pooled[: len(labelled)])
-    [held_out] = out_of_fold(teacher.model, training, seen.where([]), [asked], seed)
-    verdicts = TeacherVerdicts.of(held_out)
-    write_record(run.work_folder / _TEACHER_VERDICTS, verdicts)
-    return split_examples(examples, audit.labels, seed, verdicts.by_slot)
+    [held_out] = out_of_fold(teacher.model, training, seen.where([]), [asked], run.settings.seed)
+    write_record(run.work_folder / _TEACHER_VERDICTS, verdicts := TeacherVerdicts.of(held_out))
+    return verdicts

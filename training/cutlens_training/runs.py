@@ -1,5 +1,6 @@
 """The folder that training writes. docs/training.md describes its files."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -69,6 +70,11 @@ class Run:
         return self.path / "weights.safetensors"
 
     @property
+    def held_out_weights_file(self) -> Path:
+        """The network before it learnt from the validation cut, if it ever did."""
+        return self.path / "held-out.safetensors"
+
+    @property
     def photos_file(self) -> Path:
         return self.path / "photos.rgb"
 
@@ -90,6 +96,12 @@ class Run:
         if not self.settings_file.is_file():
             raise InputError(f"{self.path}: is not a run (it has no {self.settings_file.name})")
         return _read(Settings, self.settings_file)
+
+    @property
+    def id(self) -> str:
+        settings = self.settings
+        seed = f"{settings.started_at.isoformat()} {settings.task.name} {settings.model}"
+        return hashlib.sha256(seed.encode()).hexdigest()[:12]
 
     @cached_property
     def audit(self) -> Audit:

@@ -26,6 +26,7 @@ class Settings(Options):
     uses_teacher: bool
     practice: bool
     started_at: AwareDatetime
+    parent: str | None = None  # The id of the run in `after`.
 
 
 def settings_for(photos: Path, task: str, options: Options, *, practice: bool) -> Settings:

@@ -11,6 +11,7 @@ import torch
 from filelock import FileLock, Timeout
 
 from cutlens_core.errors import InputError
+from cutlens_core.files import replacing
 from cutlens_core.progress import note
 from cutlens_training import format_1
 from cutlens_training.dataset.layout import Layout, read_layout
@@ -25,6 +26,7 @@ from cutlens_training.fitting.held_out import cross_validate_market, validate_ne
 from cutlens_training.fitting.solver import Solver
 from cutlens_training.fitting.teacher import Teacher, load_teacher
 from cutlens_training.fitting.trainer import Trainer, held_out_weights
+from cutlens_training.following import continued_model, inherit_options
 from cutlens_training.models import model_spec
 from cutlens_training.models.base import (
     Classifier,
@@ -47,12 +49,14 @@ def start_run(
     with join_world() as world, ExitStack() as locks:
 
         def begin() -> Path:
-            settings = settings_for(photos, task, options, practice=practice)
+            settings = settings_for(photos, task, inherit_options(task, options), practice=practice)
+            if settings.after:
+                settings = _as_child(settings, Run(Path(settings.after)))
             layout = read_layout(photos, settings.task)
             _require_few_enough(layout, model_spec(settings.model))
             # Before the long work, so that a failed download costs nothing.
             teacher = _teacher(settings)
-            if model_spec(settings.model).recipe:
+            if model_spec(settings.model).recipe and not settings.after:
                 _starting_model(settings)
             run = create_run(settings, out)
             try:
@@ -72,7 +76,7 @@ def resume_run(photos: Path, task: str, options: Options, out: Path | None = Non
     with join_world() as world, ExitStack() as locks:
 
         def reopen() -> Path:
-            run = run_to_resume(photos, task, options, out)
+            run = run_to_resume(photos, task, inherit_options(task, options), out)
             locks.enter_context(_lock(run))
             if not run.split_file.exists():
                 shutil.rmtree(run.work_folder, ignore_errors=True)
@@ -86,6 +90,11 @@ def resume_run(photos: Path, task: str, options: Options, out: Path | None = Non
             note(f"{run.path} is already finished")
             return run
         return _train(run, world)
+
+
+def _as_child(settings: Settings, parent: Run) -> Settings:
+    same = {name: getattr(parent.settings, name) for name in ("input_size", "practice")}
+    return settings.model_copy(update={"parent": parent.id, **same})
 
 
 def _require_few_enough(layout: Layout, spec: ModelSpec) -> None:
@@ -106,7 +115,8 @@ def _train(run: Run, world: World) -> Run:
     if spec.recipe is None:
         world.on_main(partial(_solve_market, run))
         return run
-    model, examples = _starting_model(settings), run.audit.examples
+    model, learnt = continued_model(run) or (_starting_model(settings), None)
+    examples = run.audit.examples
     fit, epochs, seed = settings.task.fit, settings.epochs, settings.seed
     if isinstance(recipe := spec.recipe, Recipe):
         if settings.from_scratch:
@@ -114,7 +124,11 @@ def _train(run: Run, world: World) -> Run:
         if settings.format_version == 1:
             length = format_1.EPOCHS.get(spec.name, recipe.epochs)
             recipe = dataclasses.replace(recipe, epochs=length)
-        targets = teacher_feature_store(run.work_folder) if settings.uses_teacher else None
+        targets = (
+            teacher_feature_store(run.work_folder)
+            if settings.uses_teacher and learnt is None
+            else None
+        )
         history = Trainer(
             model,
             recipe,
@@ -126,6 +140,7 @@ def _train(run: Run, world: World) -> Run:
             seed=seed,
             world=world,
             refits=run.audit.val_is_cut,
+            learnt=learnt,
         ).train(run.work_folder)
     else:
         assert isinstance(model, SolvedClassifier)
@@ -144,7 +159,11 @@ def _train(run: Run, world: World) -> Run:
 
 def _before_refit(run: Run) -> Classifier | None:
     path = held_out_weights(run.work_folder)
-    return run.model_from(path).to(best_device()) if path.exists() else None
+    if not path.exists():
+        return None
+    with replacing(run.held_out_weights_file) as temporary:
+        shutil.copyfile(path, temporary)
+    return run.model_from(path).to(best_device())
 
 
 def _solve_market(run: Run) -> None:

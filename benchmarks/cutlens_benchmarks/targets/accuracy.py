@@ -1,10 +1,10 @@
 """Training, export and evaluation with default settings."""
 
 import json
-import shutil
 from argparse import Namespace
 from pathlib import Path
 
+from cutlens_benchmarks.targets.copies import writable_copy
 from cutlens_benchmarks.targets.process import run_cutlens
 from cutlens_benchmarks.targets.row import Row
 
@@ -46,8 +46,7 @@ def measure(arguments: Namespace) -> list[Row]:
 
 def _thinned(train: Path, rare: str, run: Path) -> Path:
     """A copy with every fifteenth photo of one label."""
-    copy = Path(shutil.copytree(train, f"{run}-photos", copy_function=shutil.copyfile))
-    (copy / rare).chmod(0o755)
+    copy = writable_copy(train, Path(f"{run}-photos"))
     for number, photo in enumerate(sorted((copy / rare).iterdir())):
         if number % 15:
             photo.unlink()

@@ -22,7 +22,7 @@ class Finished:
         return min(self.seconds, self.processor_seconds)
 
 
-def run_cutlens(*words: object) -> Finished:
+def run_cutlens(*words: object, may_fail: bool = False) -> Finished:
     """A child's peak starts at its parent's size, so call this before importing torch."""
     started = time.perf_counter()
     command = [sys.executable, "-m", "cutlens", *map(str, words)]
@@ -30,7 +30,7 @@ def run_cutlens(*words: object) -> Finished:
         assert process.stdout
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if status and not (may_fail and output):
         raise CheckFailedError(f"cutlens {words[0]} failed")
     unit = 1 if sys.platform == "darwin" else 1024
     seconds = time.perf_counter() - started

@@ -6,7 +6,7 @@ from typing import Final, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, model_validator
+from pydantic import AwareDatetime, Field, model_validator
 
 from cutlens_core.photos.preprocessing import Fit, Pixels
 from cutlens_core.records import Record
@@ -110,6 +110,10 @@ class Contract(Record):
     task: TaskNames
     labels: tuple[Label, ...] = Field(min_length=2, max_length=MAX_LABELS)
     practice: bool
+    # Of the run, so all its exports share them. Older files have none.
+    id: str | None = None
+    date: AwareDatetime | None = None
+    parent: str | None = None
     input: InputContract
     outputs: tuple[Output, ...]
     thresholds: tuple[Threshold, ...]

@@ -29,7 +29,7 @@ _PASSING = (
 )
 # Of the median channel's: one that hardly fired on these photos may fire on others.
 _LEAST_RANGE = 0.25
-_DEAD = 1e-3
+_DEAD = 1e-5
 _WEIGHTS_SHARE = 0.7
 _SMALL_MAP = 14
 

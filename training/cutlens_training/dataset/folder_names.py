@@ -10,6 +10,8 @@ Part = Literal["train", "val", "test"]
 PARTS: tuple[Part, ...] = ("train", "val", "test")
 # Beside the labels: things to refuse. Its photos get the index after the last label's.
 OTHER_FOLDER = "_other"
+# `import` puts each inspector's sample in a folder whose name starts so. It needs no groups.csv.
+FIELD_SAMPLE = "field-sample-"
 
 _PARTS: dict[Part, str] = {
     "train": "train|training|训练",

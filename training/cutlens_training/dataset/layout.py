@@ -7,10 +7,11 @@ from pathlib import Path
 
 from cutlens_core.errors import InputError, some_of
 from cutlens_core.photos.listing import Listing, list_folder
+from cutlens_core.progress import note
 from cutlens_core.tasks import Task, declared_task, task_from_folders
 from cutlens_core.text import as_utf_8, printable
 from cutlens_training.dataset import folder_names
-from cutlens_training.dataset.folder_names import OTHER_FOLDER, Part
+from cutlens_training.dataset.folder_names import FIELD_SAMPLE, OTHER_FOLDER, Part
 from cutlens_training.dataset.groups_csv import groups_files, read_groups_of_folder
 from cutlens_training.dataset.label_folders import Folder, LabelFinder, Place
 from cutlens_training.dataset.split import MIN_GROUPS
@@ -37,6 +38,10 @@ class Layout:
     other_files: list[str]
     unlabelled: list[str]
     groups_files: list[str]
+
+    def note_what_is_passed_over(self) -> None:
+        if names := self.unlabelled + self.other_files:
+            note(f"{self.root}: passing over what is no label's photo: {some_of(names, 20)}")
 
 
 def task_for(root: Path, name_or_file: str) -> Task:
@@ -68,7 +73,12 @@ def read_layout(root: Path, task: Task) -> Layout:
     listing = _listing(root)
     places = _places(root, listing, task)
     found = {entry.path: entry for entry in _entries(places, task)}
-    labelled = [path for path, entry in found.items() if entry.label < len(task.labels)]
+    from_the_field = {path for path in found if path.parent.name.startswith(FIELD_SAMPLE)}
+    for path in from_the_field:
+        found[path] = replace(found[path], stated_group=path.parent.name)
+    labelled = [
+        p for p, e in found.items() if e.label < len(task.labels) and p not in from_the_field
+    ]
     files = groups_files(listing.passed_over, labelled)
     for folder, own in files.items():
         for path, group in read_groups_of_folder(own, labelled).items():

@@ -1,5 +1,6 @@
 """Dividing photos into train, validation and test without dividing any group."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import date
 from itertools import chain, zip_longest
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from cutlens_core.errors import InputError
 from cutlens_core.records import Record
-from cutlens_training.dataset.folder_names import Part
+from cutlens_training.dataset.folder_names import PARTS, Part
 
 MIN_GROUPS = 3
 # With fewer, a test part would cost more accuracy than its own figure is worth.
@@ -50,7 +51,8 @@ def split_examples(
     `difficulty` has some scores for each slot. The cut's means are brought near those of all.
     """
     given = {example.part for example in examples}
-    _require_groups(examples, label_names)
+    _require_enough_groups(examples, label_names)
+    require_each_label_in_train_and_val(examples, label_names)
     if "val" in given:
         return list(examples)
     free = [example for example in examples if example.part != "test"]
@@ -88,6 +90,34 @@ def split_examples(
         else example.model_copy(update={"part": parts[rows[example.group]]})
         for example in examples
     ]
+
+
+def deal_new_groups(
+    new: Sequence[Example],
+    placed: Sequence[Example],
+    label_names: list[str],
+    dealt: Sequence[Part],
+    seed: int,
+) -> list[Example]:
+    """Each of `dealt` gets its share of each label's new photos, and some of any new label's."""
+    _require_enough_groups([*placed, *new], label_names)
+    free = [example for example in new if example.part in (None, "train")]
+    sizes, totals = Counter(e.group for e in free), Counter(e.label for e in free)
+    groups = list({example.group: example.label for example in free}.items())
+    present = {(example.label, example.part) for example in placed}
+    taken: Counter[tuple[int, Part]] = Counter()
+    part_of: dict[str, Part] = {}
+    for group, label in (groups[at] for at in np.random.default_rng(seed).permutation(len(groups))):
+        lacking = [part for part in (PARTS[0], *dealt) if (label, part) not in present]
+        with_room = [
+            part
+            for part in dealt
+            if taken[label, part] + sizes[group] / 2 < _SHARES[part] * totals[label]
+        ]
+        part = part_of[group] = [*lacking, *with_room, PARTS[0]][0]
+        present.add((label, part))
+        taken[label, part] += sizes[group]
+    return [each.model_copy(update={"part": part_of.get(each.group, each.part)}) for each in new]
 
 
 def in_part(examples: Sequence[Example], *parts: Part) -> list[Example]:
@@ -129,7 +159,7 @@ def _badness(
     return int((taken == 0).sum()), _miss(taken, target) + _TYPICAL * atypical
 
 
-def _require_groups(examples: Sequence[Example], label_names: list[str]) -> None:
+def _require_enough_groups(examples: Sequence[Example], label_names: list[str]) -> None:
     groups: dict[tuple[int, Part | None], set[str]] = {}
     for example in examples:
         groups.setdefault((example.label, example.part), set()).add(example.group)
@@ -146,10 +176,16 @@ def _require_groups(examples: Sequence[Example], label_names: list[str]) -> None
             f"10 or more is better. Photograph at least {', '.join(short)}. If the photos do show "
             "more pieces, put each piece in its own sub-folder, or list them in groups.csv."
         )
-    if any(part == "val" for _, part in groups):
+
+
+def require_each_label_in_train_and_val(
+    examples: Sequence[Example], label_names: list[str]
+) -> None:
+    present = {(example.label, example.part) for example in examples}
+    if any(part == "val" for _, part in present):
         for label, name in enumerate(label_names):
             for part in ("train", "val"):
-                if (label, part) not in groups:
+                if (label, part) not in present:
                     raise UnusablePhotosError(
                         f"The {part} folder has no usable photos of {name}. Photograph pieces "
                         "for it that are in no other part."

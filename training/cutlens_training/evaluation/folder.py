@@ -3,13 +3,17 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from pydantic import Field
+
 from cutlens_core.bundle.manifest import Contract, Outputs
 from cutlens_core.errors import InputError, some_of
 from cutlens_core.photos.decode import Photo
 from cutlens_core.progress import note
+from cutlens_core.records import Record
 from cutlens_core.verdicts.recogniser import Recogniser
+from cutlens_core.verdicts.verdict import decide
 from cutlens_training.dataset.audit import audit_photos
-from cutlens_training.dataset.folder_names import PARTS
+from cutlens_training.dataset.folder_names import OTHER_FOLDER, PARTS
 from cutlens_training.dataset.layout import Layout, read_layout
 from cutlens_training.dataset.split import Example, in_part
 from cutlens_training.evaluation.stress import STRESSES
@@ -17,7 +21,16 @@ from cutlens_training.evaluation.verdicts import Evaluation, evaluate_outputs, o
 from cutlens_training.runs import Run
 
 
+class Judged(Record):
+    photo: str
+    group: str
+    truth: str  # A label, or `_other`.
+    label: str | None
+    is_trained_on: bool
+
+
 class FolderEvaluation(Evaluation):
+    judged: list[Judged] = Field(exclude=True)
     unreadable: dict[str, str]
     stress: dict[str, Evaluation]
     trained_on: int | None  # Of the photos. None for a bundle, which can't tell.
@@ -51,28 +64,39 @@ def evaluate_folder(
         own = [outputs[example.slot] for example in examples]
         return evaluate_outputs(contract.thresholds, names, own, examples)
 
+    trained_on = _trained_on(run, photos, every) if run else set()
+    judged = [
+        Judged(
+            photo=example.name,
+            group=example.group,
+            truth=[*names, OTHER_FOLDER][example.label],
+            label=decide(contract, plain[example.slot]).label,
+            is_trained_on=example.slot in trained_on,
+        )
+        for example in every
+    ]
     return FolderEvaluation(
         **dict(measure(plain)),
+        judged=judged,
         unreadable=audit.unreadable,
         stress={name: measure(each) for name, each in stressed.items()},
-        trained_on=_count_trained_on(run, photos, examples) if run else None,
+        trained_on=sum(e.slot in trained_on for e in examples) if run else None,
         others=len(others),
         others_labelled=outcomes_of(contract.thresholds, others).count("recognised"),
     )
 
 
-def _count_trained_on(run: Run, photos: Path, examples: list[Example]) -> int:
-    """By checksum, or by path for run format 1, which has none."""
-    training = in_part(run.audit.examples, *run.learnt_parts)
+def _trained_on(run: Run, photos: Path, examples: list[Example]) -> set[int]:
+    """Their slots. By checksum, or by path for run format 1, which has none."""
+    training = in_part(run.audit.examples + run.audit.others, *run.learnt_parts)
     known = {each.sha256 or Path(run.settings.photos, each.name) for each in training}
     folder = photos.resolve()
-    return sum(each.sha256 in known or folder / each.name in known for each in examples)
+    return {e.slot for e in examples if e.sha256 in known or folder / e.name in known}
 
 
 def _layout_to_score(photos: Path, contract: Contract) -> Layout:
     layout = read_layout(photos, contract.as_task())
-    if passed_over := layout.unlabelled + layout.other_files:
-        note(f"{photos}: passing over what is no label's photo: {some_of(passed_over, 20)}")
+    layout.note_what_is_passed_over()
     if parts := {entry.part for entry in layout.entries if entry.part}:
         # Scoring `train` along with the rest would flatter.
         part = max(parts, key=PARTS.index)

@@ -12,7 +12,7 @@ from cutlens_training.evaluation.metrics import label_weights
 # The share of all photos that may get a wrong label.
 WRONG_RATE = 0.02
 # Within that rate, a wrong label is given only for the sake of this many right ones.
-_COST_OF_A_WRONG_LABEL = 3
+COST_OF_A_WRONG_LABEL = 3
 # Where labels are as alike as look-alikes would be, refusing those costs this share at most.
 _MOST_UNFAMILIAR = 0.2
 
@@ -84,6 +84,6 @@ def confidence_threshold(held_out: Predictions, eligible: NDArray[np.bool_]) -> 
     steps = np.array([2, *confidence[order], 1 / held_out.logits.shape[1]])
     # No threshold divides photos of equal confidence.
     allowed &= steps[:-1] > steps[1:]
-    count = np.where(allowed, answered - (1 + _COST_OF_A_WRONG_LABEL) * wrong, -1).argmax()
+    count = np.where(allowed, answered - (1 + COST_OF_A_WRONG_LABEL) * wrong, -1).argmax()
     minimum = (steps[count] + steps[count + 1]) / 2
     return Threshold(score="confidence", minimum=minimum, outcome="unsure")

@@ -70,7 +70,7 @@ def finish_run(
         fitness=assess(limits, labels, outputs, validation.examples, examples, market_right),
         kept=[example.model_copy(update={"slot": slot}) for slot, example in enumerate(kept)],
         finished_at=datetime.now(UTC),
-        sha256=checksums_of(run.photos_file, run.weights_file),
+        sha256=checksums_of(run.photos_file, run.weights_file, run.held_out_weights_file),
     )
     write_report(run, results, model, validation, labels_given(limits, outputs), store)
     write_record(run.settings_file, run.settings.model_copy(update={"format_version": RUN_FORMAT}))

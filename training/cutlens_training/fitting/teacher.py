@@ -46,20 +46,21 @@ class Teacher:
             Image.fromarray(p).resize((_SIZE, _SIZE), Image.Resampling.BILINEAR) for p in photos
         ]
         images = to_unit_range(torch.from_numpy(np.array(resized))).to(best_device())
-        return Features(*(each.cpu() for each in self._network.forward_features(images)))
+        seen = Features(*(each.cpu() for each in self._network.forward_features(images)))
+        rows = zip(photos, seen.pooled.half().numpy(), strict=True)
+        write_cached([(self._key(photo), row.tobytes()) for photo, row in rows])
+        return seen
+
+    def _key(self, photo: Pixels) -> bytes:
+        return hashlib.sha256(self._weights_digest + photo.tobytes()).digest()
 
     def pooled(self, photos: Iterable[Pixels], count: int) -> NDArray[np.float32]:
         """A row for each photo, from the cache where it can be."""
         rows = bytearray()
         for batch in batches(photos, count):
-            keys = [hashlib.sha256(self._weights_digest + p.tobytes()).digest() for p in batch]
-            found = read_cached(keys)
+            found = read_cached([*map(self._key, batch)])
             if new := [at for at, value in enumerate(found) if value is None]:
-                fresh = self.look([batch[at] for at in new]).pooled.half().numpy()
-                write_cached(
-                    [(keys[at], row.tobytes()) for at, row in zip(new, fresh, strict=True)]
-                )
-                unseen = iter(fresh)
+                unseen = iter(self.look([batch[at] for at in new]).pooled.half().numpy())
             rows += b"".join(value or next(unseen).tobytes() for value in found)
         width = self.model.head.in_features
         return np.frombuffer(rows, np.float16).reshape(count, width).astype(np.float32)

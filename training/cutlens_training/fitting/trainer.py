@@ -6,7 +6,7 @@ epochs take in the cut too, so that the seed doesn't decide which pieces it neve
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -36,6 +36,9 @@ _REFIT_SHARE = 0.25
 _REFIT_RATE_SCALE = 0.5
 # In fewer steps, a network would not recover from that rate, and its thresholds would not fit.
 _REFIT_STEPS = 60
+# Going on from another run takes this share of the epochs.
+_CONTINUED_SHARE, _LEAST_CONTINUED = 0.12, 4
+_NEW_SHARE, _MOST_REPEATS = 0.25, 8
 # The last epochs see whole photos, as the phone will.
 _WHOLE_PHOTO_SHARE = 0.125
 _AVERAGED_SHARE = 0.05
@@ -67,6 +70,13 @@ def has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def _with_the_new_repeated(examples: list[Example], learnt: Container[int]) -> list[Example]:
+    """A short training would hardly meet a few new photos among many old ones."""
+    new = [example for example in examples if example.slot not in learnt]
+    repeats = int(_NEW_SHARE * len(examples) / max(1, len(new)))
+    return examples + new * min(repeats, _MOST_REPEATS)
 
 
 def held_out_weights(work: Path) -> Path:
@@ -121,7 +131,9 @@ class Trainer:
         seed: int,
         world: World,
         refits: bool = False,
+        learnt: Container[int] | None = None,
     ) -> None:
+        """`learnt` has the slots that the model already knows, if it goes on from another run."""
         self._model, self._recipe, self._photos = model, recipe, photos
         self._seed, self._device, self._world = seed, best_device(), world
         self._frozen = [model.backbone.get_submodule(name) for name in recipe.frozen]
@@ -145,12 +157,16 @@ class Trainer:
             raise InputError(f"{len(train)} photos are too few for {world.size} processes")
         self._epochs = epochs or default_epochs(recipe, math.ceil(len(train) / batch_size), fit)
         self._fit = fit
+        if learnt is not None and not epochs:
+            self._epochs = max(_LEAST_CONTINUED, round(_CONTINUED_SHARE * self._epochs))
 
-        def cycle(epochs: range, learnt: list[Example]) -> _Cycle:
-            counts = torch.tensor([example.label for example in learnt]).bincount()
-            loader = Loader(photos, learnt, fit, recipe.max_turn, seed, world)
-            steps, prior = math.ceil(len(learnt) / batch_size), counts / counts.sum()
-            return _Cycle(epochs, loader, steps, prior.to(self._device), epochs.start > 1)
+        def cycle(epochs: range, shown: list[Example]) -> _Cycle:
+            shown = shown if learnt is None else _with_the_new_repeated(shown, learnt)
+            steps = math.ceil(len(shown) / batch_size)
+            counts = torch.tensor([example.label for example in shown]).bincount()
+            loader = Loader(photos, shown, fit, recipe.max_turn, seed, world)
+            prior = (counts / counts.sum()).to(self._device)
+            return _Cycle(epochs, loader, steps, prior, epochs.start > 1 or learnt is not None)
 
         turn = 1 + self._epochs - int(refits * _REFIT_SHARE * self._epochs)
         self._first = cycle(range(1, turn), train)

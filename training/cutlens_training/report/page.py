@@ -2,14 +2,13 @@
 
 import numpy as np
 import torch
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from numpy.typing import NDArray
 from PIL import Image
 
-from cutlens_core.files import write_text
+from cutlens_core.files import replacing
+from cutlens_core.pages import write_page
 from cutlens_core.photos.encode import data_uri
 from cutlens_core.tasks.colours import label_colour
-from cutlens_core.text import percent
 from cutlens_core.verdicts.heat_overlay import overlay
 from cutlens_training.dataset.store import Store
 from cutlens_training.dataset.summary import count_table, findings
@@ -34,31 +33,26 @@ def write_report(
 ) -> None:
     """`given` is each validation photo's label, or -1 if it is refused."""
     assert results.fitness
-    environment = Environment(
-        loader=PackageLoader(__name__.rpartition(".")[0], "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-    )
-    environment.filters["percent"] = percent
-    page = environment.get_template("report.html.jinja").render(
-        settings=run.settings,
-        results=results,
-        labels=run.audit.labels,
-        conclusions={
+    page = {
+        "id": run.id,
+        "settings": run.settings,
+        "results": results,
+        "labels": run.audit.labels,
+        "conclusions": {
             "en": conclusion(results.fitness, run.settings.task, "en"),
             "zh": conclusion(results.fitness, run.settings.task, "zh"),
         },
-        counts=count_table(run.audit.labels, run.audit.examples),
-        group_sources=run.audit.group_sources,
-        findings=findings(run.audit),
-        curves=pictures.curves(results.history) if results.history else None,
-        feature_plot=pictures.feature_plot(validation),
-        label_colour=label_colour,
-        heat_maps=_heat_maps(model, validation, store),
-        mistakes=_mistakes(validation, given, store),
-    )
-    write_text(run.report_file, page)
+        "counts": count_table(run.audit.labels, run.audit.examples),
+        "group_sources": run.audit.group_sources,
+        "findings": findings(run.audit),
+        "curves": pictures.curves(results.history) if results.history else None,
+        "feature_plot": pictures.feature_plot(validation),
+        "label_colour": label_colour,
+        "heat_maps": _heat_maps(model, validation, store),
+        "mistakes": _mistakes(validation, given, store),
+    }
+    with replacing(run.report_file) as temporary:
+        write_page(temporary, __package__, "report.html.jinja", **page)
 
 
 def _mistakes(

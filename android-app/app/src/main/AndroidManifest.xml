@@ -55,6 +55,18 @@
             </intent-filter>
         </activity>
 
+        <activity
+            android:name="org.cutlens.app.ui.RestoreActivity"
+            android:exported="true"
+            android:label="@string/restore_records">
+            <intent-filter>
+                <action android:name="android.intent.action.VIEW" />
+                <category android:name="android.intent.category.DEFAULT" />
+                <data android:scheme="content" />
+                <data android:mimeType="application/zip" />
+            </intent-filter>
+        </activity>
+
         <provider
             android:name="org.cutlens.app.share.SharedFiles"
             android:authorities="${applicationId}.files"

@@ -37,6 +37,7 @@
             android:textSize="22sp"
             android:textStyle="bold" />
     </LinearLayout>
+    <Button android:id="@+id/correction" style="@style/Action" />
     <LinearLayout android:id="@+id/add_to_sample" style="@style/Row" android:visibility="gone">
         <Button
             android:id="@+id/take_for_sample"
@@ -62,14 +63,16 @@
         android:minHeight="64dp"
         android:text="@string/show_heat" />
     <EditText
+        android:id="@+id/stall"
+        style="@style/Text.Typed"
+        android:hint="@string/stall"
+        android:inputType="text"
+        android:maxLength="100" />
+    <EditText
         android:id="@+id/note"
-        style="@style/Text"
+        style="@style/Text.Typed"
         android:hint="@string/note"
-        android:importantForAutofill="no"
         android:inputType="textCapSentences|textMultiLine"
-        android:maxLength="2000"
-        android:minHeight="64dp"
-        android:saveEnabled="false"
-        android:textColorHint="@color/faint_ink" />
+        android:maxLength="2000" />
     <TextView android:id="@+id/facts" style="@style/Text.Small" android:padding="4dp" />
 </LinearLayout>

@@ -40,7 +40,7 @@
     <string name="match">相符</string>
     <string name="mismatch">不相符</string>
     <string name="cannot_tell">无法核对</string>
-    <string name="note">摊位或备注</string>
+    <string name="note">备注</string>
     <string name="history_empty">还没有记录。</string>
     <string name="share_csv">分享为表格</string>
     <string name="share_photo">分享照片</string>
@@ -49,13 +49,45 @@
     <string name="import_model">导入模型</string>
     <string name="confirm_import">导入并使用</string>
     <string name="import_question">要把这个文件导入为模型吗？它将决定识别结果，请只导入可信来源的模型。</string>
-    <string name="checking_model">正在检查模型…</string>
+    <string name="checking_file">正在检查文件…</string>
     <string name="import_done">“%1$s”已通过检查，现已启用。</string>
     <string name="import_failed">未能导入，原有模型未改变。\n\n%1$s</string>
     <string name="built_in">内置</string>
     <string name="imported">已导入</string>
     <string name="remove">移除</string>
     <string name="remove_question">要移除这个模型吗？已有记录会保留。</string>
+    <string name="really">实际是…</string>
+    <string name="really_value">实际是：%1$s</string>
+    <string name="answer_is_right">%1$s（识别正确）</string>
+    <string name="none_of_these">都不是</string>
+    <string name="stall">摊位</string>
+    <string name="stall_value">摊位：%1$s</string>
+    <string name="note_value">备注：%1$s</string>
+    <string name="photo_deleted">此样品的一张照片已删除，其结论仍然计入。</string>
+    <string name="inspector">检查员</string>
+    <string name="inspector_value">检查员：%1$s</string>
+    <string name="inspector_question">此后的每条记录都会写上它，可在“记录”中修改。</string>
+    <string name="inspector_hint">姓名或编号</string>
+    <string name="skip">跳过</string>
+    <string name="day">日期</string>
+    <string name="all_stalls">全部摊位</string>
+    <string name="all_days">全部日期</string>
+    <string name="none_like_that">没有符合条件的记录。</string>
+    <string name="more">更多</string>
+    <string name="unsent_count">未发送 %1$d 条，共 %2$d 条</string>
+    <string name="send_records">发送记录</string>
+    <string name="send_unsent">仅未发送的（%1$d 条）</string>
+    <string name="send_all">全部（%1$d 条）</string>
+    <string name="sent_question">文件发送成功了吗？如果没有，这些记录仍算未发送。</string>
+    <string name="mark_sent">已发送</string>
+    <string name="pictures_lost">手机上有 %1$d 张图片丢失或损坏，相应记录发送时不含这些图片。</string>
+    <string name="restore">恢复</string>
+    <string name="restore_records">恢复记录</string>
+    <string name="restore_question">要把这个文件中的记录加入本机吗？本机已有的记录不会丢失。</string>
+    <string name="restore_done">已恢复。\n新增 %1$d 条\n更新 %2$d 条\n已有 %3$d 条</string>
+    <string name="restore_failed">未能恢复，原有记录未改变。\n\n%1$s</string>
+    <string name="model_parent">上一版 %1$s</string>
+    <string name="use_older">仍使用旧模型</string>
     <string name="no_app_for_this">手机上没有可完成此操作的应用。</string>
     <string name="benchmark_running">正在测速，请勿离开此界面。</string>
     <string name="problem_bundle_damaged">文件已损坏，或不是 Cutlens 模型。请重新获取。</string>
@@ -67,22 +99,9 @@
     <string name="problem_no_model">还没有模型。请在“模型”中导入 .cutlens 文件。</string>
     <string name="problem_photo_unreadable">照片为空、已损坏，或格式不受支持。请重拍或另选一张。</string>
     <string name="problem_photo_too_large">照片过大，上限为 2.5 亿像素。</string>
+    <string name="problem_model_older">这个模型比正在使用的旧。如要保留较新的模型，请返回。</string>
+    <string name="problem_pack_damaged">文件已损坏或被改动，或不是 Cutlens 记录包。请重新获取。</string>
+    <string name="problem_pack_too_new">这些记录来自更新版本的应用，请先升级应用。</string>
+    <string name="problem_pack_too_large">文件过大，不是可用的记录包。</string>
     <string name="problem_file_access">无法读取或保存文件。请检查手机存储空间。</string>
-
-    <string-array name="csv_header">
-        <item>时间</item>
-        <item>时区</item>
-        <item>任务</item>
-        <item>结论</item>
-        <item>识别结果</item>
-        <item>置信度</item>
-        <item>标称为</item>
-        <item>核对</item>
-        <item>摊位或备注</item>
-        <item>练习</item>
-        <item>模型校验值</item>
-        <item>照片</item>
-        <item>样品</item>
-        <item>样品结论</item>
-    </string-array>
 </resources>

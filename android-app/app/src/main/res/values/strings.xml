@@ -40,7 +40,7 @@
     <string name="match">Match</string>
     <string name="mismatch">Mismatch</string>
     <string name="cannot_tell">Not checked</string>
-    <string name="note">Stall or note</string>
+    <string name="note">Note</string>
     <string name="history_empty">No records yet.</string>
     <string name="share_csv">Share as a spreadsheet</string>
     <string name="share_photo">Share photo</string>
@@ -49,13 +49,45 @@
     <string name="import_model">Import a model</string>
     <string name="confirm_import">Import and use it</string>
     <string name="import_question">Import this file as a model? It will decide your verdicts, so take models only from people you trust.</string>
-    <string name="checking_model">Checking the model…</string>
+    <string name="checking_file">Checking the file…</string>
     <string name="import_done">%1$s passed its checks and is now in use.</string>
     <string name="import_failed">Not imported. Your models are unchanged.\n\n%1$s</string>
     <string name="built_in">Built in</string>
     <string name="imported">Imported</string>
     <string name="remove">Remove</string>
     <string name="remove_question">Remove this model? Its records stay.</string>
+    <string name="really">It is really…</string>
+    <string name="really_value">It is really: %1$s</string>
+    <string name="answer_is_right">%1$s (the answer is right)</string>
+    <string name="none_of_these">None of these</string>
+    <string name="stall">Stall</string>
+    <string name="stall_value">Stall: %1$s</string>
+    <string name="note_value">Note: %1$s</string>
+    <string name="photo_deleted">A photo of this sample was deleted. Its verdict still counts.</string>
+    <string name="inspector">Inspector</string>
+    <string name="inspector_value">Inspector: %1$s</string>
+    <string name="inspector_question">It goes on each record that you make from now on. You can change it under History.</string>
+    <string name="inspector_hint">Your name or number</string>
+    <string name="skip">Skip</string>
+    <string name="day">Day</string>
+    <string name="all_stalls">All stalls</string>
+    <string name="all_days">All days</string>
+    <string name="none_like_that">No record fits these filters.</string>
+    <string name="more">More</string>
+    <string name="unsent_count">Not yet sent: %1$d of %2$d</string>
+    <string name="send_records">Send records</string>
+    <string name="send_unsent">Only those not yet sent (%1$d)</string>
+    <string name="send_all">All (%1$d)</string>
+    <string name="sent_question">Did the file go through? If not, its records stay unsent.</string>
+    <string name="mark_sent">Yes, it was sent</string>
+    <string name="pictures_lost">Pictures that are missing or damaged on this phone: %1$d. Their records are sent without them.</string>
+    <string name="restore">Restore</string>
+    <string name="restore_records">Restore records</string>
+    <string name="restore_question">Add the records in this file to your history? Nothing here will be lost.</string>
+    <string name="restore_done">Restored.\nNew: %1$d\nUpdated: %2$d\nAlready here: %3$d</string>
+    <string name="restore_failed">Not restored. Your records are unchanged.\n\n%1$s</string>
+    <string name="model_parent">follows %1$s</string>
+    <string name="use_older">Use the older model</string>
     <string name="no_app_for_this">This phone has no app that can do that.</string>
     <string name="benchmark_running">Timing a model. Leave this screen open.</string>
     <string name="problem_bundle_damaged">The file is damaged, or is not a Cutlens model. Ask for it again.</string>
@@ -67,22 +99,9 @@
     <string name="problem_no_model">There is no model yet. Import a .cutlens file under Models.</string>
     <string name="problem_photo_unreadable">The photo is empty, damaged, or in a format that this phone does not read. Take or pick another.</string>
     <string name="problem_photo_too_large">The photo is too large. The limit is 250 megapixels.</string>
+    <string name="problem_model_older">This model is older than the one in use. Go back to keep the newer one.</string>
+    <string name="problem_pack_damaged">The file is damaged or edited, or is not a pack of Cutlens records. Ask for it again.</string>
+    <string name="problem_pack_too_new">The records come from a newer version of this app. Update the app.</string>
+    <string name="problem_pack_too_large">The file is too large to be a pack of records.</string>
     <string name="problem_file_access">A file could not be read or saved. Check that the phone has free space.</string>
-
-    <string-array name="csv_header">
-        <item>Time</item>
-        <item>Time zone</item>
-        <item>Task</item>
-        <item>Verdict</item>
-        <item>Label</item>
-        <item>Confidence</item>
-        <item>Sold as</item>
-        <item>Check</item>
-        <item>Stall or note</item>
-        <item>Practice</item>
-        <item>Model checksum</item>
-        <item>Photo</item>
-        <item>Sample</item>
-        <item>Sample verdict</item>
-    </string-array>
 </resources>

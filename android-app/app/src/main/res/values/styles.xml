@@ -29,6 +29,13 @@
         <item name="android:textSize">20sp</item>
     </style>
 
+    <style name="Text.Typed">
+        <item name="android:importantForAutofill">no</item>
+        <item name="android:minHeight">64dp</item>
+        <item name="android:saveEnabled">false</item>
+        <item name="android:textColorHint">@color/faint_ink</item>
+    </style>
+
     <style name="Text.Practice">
         <item name="android:background">@color/practice</item>
         <item name="android:gravity">center</item>
@@ -50,6 +57,12 @@
     <style name="Action.InRow">
         <item name="android:layout_width">0dp</item>
         <item name="android:layout_weight">1</item>
+    </style>
+
+    <style name="Action.InRow.Filter">
+        <item name="android:ellipsize">end</item>
+        <item name="android:maxLines">2</item>
+        <item name="android:textSize">16sp</item>
     </style>
 
     <style name="Action.Main">

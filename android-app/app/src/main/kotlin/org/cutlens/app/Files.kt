@@ -8,6 +8,8 @@ import java.io.FileOutputStream
 import java.io.IOException
 import java.io.InputStream
 import java.io.OutputStream
+import java.security.DigestInputStream
+import java.security.MessageDigest
 
 const val PARTIAL_SUFFIX = ".partial"
 
@@ -29,6 +31,12 @@ fun File.writeWhole(write: (OutputStream) -> Unit) {
 fun File.moveTo(target: File) {
     target.parentFile?.mkdirs()
     if (!renameTo(target)) throw IOException("can't move $name to ${target.name}")
+}
+
+fun File.sha256(): String = DigestInputStream(inputStream(), MessageDigest.getInstance("SHA-256")).use {
+    val buffer = ByteArray(1 shl 16)
+    while (it.read(buffer) >= 0) continue
+    it.messageDigest.digest().toHexString()
 }
 
 /** Stops at [limit] whatever size the source claims to have. */

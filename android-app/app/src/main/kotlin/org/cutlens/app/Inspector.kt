@@ -3,10 +3,12 @@ package org.cutlens.app
 import android.net.Uri
 import org.cutlens.app.bundle.Manifest
 import org.cutlens.app.history.Entry
+import org.cutlens.app.history.Kept
+import org.cutlens.app.history.entryOf
 import org.cutlens.app.photo.Picture
 import org.cutlens.app.photo.decodeUpright
+import org.cutlens.app.photo.squareOf
 import java.io.File
-import java.time.OffsetDateTime
 
 private const val KEPT_PHOTO_MIN_SIDE = 720
 
@@ -84,9 +86,12 @@ class Inspector(private val app: CutlensApplication) {
     private fun judgeWaiting() {
         for (photo in inbox.waiting()) {
             try {
-                if (app.history.find(photo.entryId) == null) judge(photo)
-                // After the verdict is on screen, so that the larger decode doesn't delay it.
-                app.history.savePhoto(photo.entryId, decodeUpright(photo, KEPT_PHOTO_MIN_SIDE))
+                if (app.history.find(photo.entryId) == null) {
+                    judge(photo)
+                } else if (!app.history.photo(photo.entryId).exists()) {
+                    // History format 2 wrote a record before its photo.
+                    app.history.save(Kept.PHOTO, photo.entryId, decodeUpright(photo, KEPT_PHOTO_MIN_SIDE))
+                }
             } catch (error: ProblemException) {
                 if (error.problem == Problem.MODEL_FAILED) app.models.unload()
                 // Any other problem is not the photo's, which stays for another try.
@@ -100,14 +105,15 @@ class Inspector(private val app: CutlensApplication) {
     private fun judge(photo: File) {
         val recogniser = app.models.recogniser()
         val recognition = recogniser.recognise(photo)
-        val entry = with(recogniser.manifest) {
-            val milliseconds = Math.round(recognition.totalMs)
-            Entry(photo.entryId, OffsetDateTime.now(), task, modelChecksum, practice, recognition.verdict, milliseconds)
-        }
-        val earlier = photo.sampleId?.let(app.history::newestOfSample)?.takeIf { it.isBy(recogniser.manifest) }
+        val (history, model) = app.history to recogniser.manifest
+        val entry = entryOf(photo.entryId, model, recognition, history.phone)
+        val earlier = photo.sampleId?.let(history.records::ofSample)?.lastOrNull()?.takeIf { it.isBy(model) }
         val joined = earlier?.let(entry::joining) ?: entry
-        app.history.add(joined)
         publish(Inspection.Judged(joined, recognition.picture))
+        // After the verdict is on screen, so that the larger decode and the writing don't delay it.
+        var kept = recognition.picture
+        problemIn { kept = decodeUpright(photo, KEPT_PHOTO_MIN_SIDE) }
+        history.add(joined, kept, squareOf(recognition.rgb, model.input.size), photo)
     }
 
     private fun work(action: () -> Unit) = app.worker.execute {

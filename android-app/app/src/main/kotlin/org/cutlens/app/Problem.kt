@@ -11,10 +11,14 @@ enum class Problem(val message: Int) {
     BUNDLE_TOO_LARGE(R.string.problem_bundle_too_large),
     PROBE_FAILED(R.string.problem_probe_failed),
     MODEL_FAILED(R.string.problem_model_failed),
+    MODEL_OLDER(R.string.problem_model_older),
     NO_RUNTIME(R.string.problem_no_runtime),
     NO_MODEL(R.string.problem_no_model),
     PHOTO_UNREADABLE(R.string.problem_photo_unreadable),
     PHOTO_TOO_LARGE(R.string.problem_photo_too_large),
+    PACK_DAMAGED(R.string.problem_pack_damaged),
+    PACK_TOO_NEW(R.string.problem_pack_too_new),
+    PACK_TOO_LARGE(R.string.problem_pack_too_large),
     FILE_ACCESS(R.string.problem_file_access),
 }
 

@@ -10,8 +10,10 @@ import android.provider.MediaStore
 import android.view.View
 import android.widget.TextView
 import org.cutlens.app.share.SharedFiles
+import org.cutlens.app.ui.HistoryActivity
 import org.cutlens.app.ui.ImportActivity
 import org.cutlens.app.ui.MainActivity
+import org.cutlens.app.ui.RestoreActivity
 import org.junit.After
 import org.junit.Before
 import org.junit.runner.RunWith
@@ -105,10 +107,36 @@ abstract class AppTest {
     /** Null for a view that isn't on screen. */
     fun Activity.shown(id: Int): String? = findViewById<TextView>(id).takeIf { it.isShown }?.text?.toString()
 
-    fun Activity.chooseSoldAs(index: Int) {
-        tap(R.id.sold_as)
+    fun Activity.chooseSoldAs(index: Int) = choose(R.id.sold_as, index)
+
+    fun Activity.choose(button: Int, index: Int) {
+        tap(button)
         shadowOf(ShadowDialog.getLatestDialog() as AlertDialog).clickOnItem(index)
         settle()
+    }
+
+    /** What was handed to the share sheet, and the intent that opened it. */
+    fun Activity.shared(): Pair<ByteArray, Intent> {
+        val chooser = shadowOf(this).nextStartedActivity
+        val send = chooser.getParcelableExtra(Intent.EXTRA_INTENT, Intent::class.java)
+        val uri = checkNotNull(send?.getParcelableExtra(Intent.EXTRA_STREAM, Uri::class.java))
+        val stream = ParcelFileDescriptor.AutoCloseInputStream(contentResolver.openFileDescriptor(uri, "r"))
+        return stream.use { it.readBytes() } to chooser
+    }
+
+    fun sharedCsv() = launch<HistoryActivity>().get().apply { choose(R.id.more, 0) }.shared().first.decodeToString()
+
+    fun restore(pack: ByteArray): String {
+        val uri = Uri.parse("content://chat/${pack.contentHashCode()}.zip")
+        shadowOf(app.contentResolver).registerInputStreamSupplier(uri, pack::inputStream)
+        val screen = launch<RestoreActivity>(Intent(Intent.ACTION_VIEW, uri)).get()
+        return screen.apply { tap(R.id.confirm_import) }.shown(R.id.status).orEmpty()
+    }
+
+    /** As on a phone that has just installed the app. */
+    fun startAfresh() {
+        killProcess()
+        app.noBackupFilesDir.listFiles().orEmpty().filter { it.name != "models" }.forEach(File::deleteRecursively)
     }
 
     fun agree() {

@@ -4,6 +4,7 @@ import android.content.Intent
 import android.net.Uri
 import android.view.View
 import android.view.ViewGroup
+import android.widget.TextView
 import org.cutlens.app.ui.ImportActivity
 import org.cutlens.app.ui.MainActivity
 import org.cutlens.app.ui.ModelsActivity
@@ -59,6 +60,7 @@ class ModelsTest : AppTest() {
 
     @Test
     fun aFileAddressIsNotRead() {
+        launch<MainActivity>()
         val screen = launch<ImportActivity>(Intent(Intent.ACTION_VIEW, Uri.fromFile(fixture("practice.cutlens")))).get()
         screen.tap(R.id.confirm_import)
         assertEquals(listOf("mutton" to true), tasks())
@@ -83,6 +85,23 @@ class ModelsTest : AppTest() {
         shadowOf(app.packageManager).getInternalMutablePackageInfo(app.packageName).lastUpdateTime += 1
         killProcess()
         assertEquals("Loin", judged("loin.jpg").get().shown(R.id.headline))
+    }
+
+    @Test
+    fun anOlderModelAsksFirst() {
+        fun id() = app.models.recogniser().manifest.id
+        assertTrue("now in use" in import("later.cutlens").shown(R.id.status).orEmpty())
+        val facts = launch<ModelsActivity>().get().findViewById<ViewGroup>(R.id.models).run {
+            List(childCount) { getChildAt(it).findViewById<TextView>(R.id.facts).text }
+        }
+        assertTrue("$facts", facts.any { "later (2099-01-02) · follows earlier" in it })
+        shadowOf(app.packageManager).getInternalMutablePackageInfo(app.packageName).lastUpdateTime += 1
+        for (older in listOf("undated.cutlens", "mutton.cutlens")) {
+            val screen = import(older)
+            assertEquals("Use the older model" to "later", screen.shown(R.id.confirm_import) to id())
+        }
+        import("undated.cutlens").tap(R.id.confirm_import)
+        assertEquals(null, id())
     }
 
     @Test

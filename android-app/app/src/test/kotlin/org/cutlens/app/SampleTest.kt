@@ -13,7 +13,6 @@ import org.cutlens.app.model.Verdict
 import org.cutlens.app.model.decide
 import org.cutlens.app.model.judgeSample
 import org.cutlens.app.ui.MainActivity
-import org.cutlens.app.ui.historyCsv
 import org.json.JSONArray
 import org.json.JSONObject
 import org.junit.Assert.assertEquals
@@ -47,7 +46,19 @@ class SampleTest : AppTest() {
         assertTrue("disagree" in main.shown(R.id.explanation).orEmpty())
         val entries = app.history.newestFirst()
         assertEquals(List(2) { Match.CANNOT_TELL }, entries.map { it.match })
-        assertEquals(2, historyCsv(app, entries).lines().count { it.endsWith("${entries[1].id}\",\"Not sure\"") })
+        assertEquals(2, sharedCsv().lines().count { it.endsWith("${entries[1].id}\",\"unsure\"") })
+    }
+
+    @Test
+    fun deletingThePhotoThatDisagreedGivesNoMatch() {
+        val main = judged("loin.jpg").get().apply { chooseSoldAs(0) }
+        main.pick("fore shank.jpg", R.id.pick_for_sample)
+        app.history.delete(app.history.newestFirst().first().id)
+        assertEquals(Match.CANNOT_TELL, app.history.newestFirst().single().match)
+        main.pick("loin.jpg", R.id.pick_for_sample)
+        // Nor does deleting the record that first remembered it.
+        app.history.delete(app.history.newestFirst().last().id)
+        assertEquals(Match.CANNOT_TELL to 3, app.history.newestFirst().single().run { match to sample.size })
     }
 
     @Test

@@ -5,6 +5,8 @@ import org.cutlens.app.ProblemException
 import org.json.JSONArray
 import org.json.JSONException
 import org.json.JSONObject
+import java.time.DateTimeException
+import java.time.OffsetDateTime
 
 const val PROBABILITIES = "probabilities"
 
@@ -13,6 +15,8 @@ data class Names(val name: String, val en: String, val zh: String) {
 
     companion object {
         fun from(json: JSONObject) = Names(json.getString("name"), json.getString("en"), json.getString("zh"))
+
+        fun plain(name: String) = Names(name, name, name)
     }
 }
 
@@ -41,6 +45,9 @@ class Manifest private constructor(json: JSONObject) {
     val task = Names.from(json.getJSONObject("task"))
     val labels = json.getJSONArray("labels").objects().map(Names::from)
     val practice = json.getBoolean("practice")
+    val id = json.orNull("id", json::getString)
+    val date = json.orNull("date", json::getString)?.let(OffsetDateTime::parse)
+    val parent = json.orNull("parent", json::getString)
     val input = json.getJSONObject("input").run {
         InputContract(getInt("size"), getEnum("fit"), getInt("decode_min_side"))
     }
@@ -67,6 +74,10 @@ class Manifest private constructor(json: JSONObject) {
         json.getJSONObject("files").getJSONObject(name).run { Checksum(getString("sha256"), getLong("bytes")) }
     }
     val modelChecksum: String get() = checksums.getValue(MODEL_FILE).sha256
+
+    /** A bundle with no date is from before they had one. */
+    fun isOlderThan(other: Manifest) =
+        task.name == other.task.name && other.date != null && date?.isBefore(other.date) != false
 
     init {
         require(input.size in 16..1024 && input.decodeMinSide in 16..2048) { "input size" }
@@ -98,6 +109,8 @@ class Manifest private constructor(json: JSONObject) {
             throw ProblemException(Problem.BUNDLE_DAMAGED, MANIFEST_FILE, error)
         } catch (error: IllegalArgumentException) {
             throw ProblemException(Problem.BUNDLE_DAMAGED, "$MANIFEST_FILE: ${error.message}", error)
+        } catch (error: DateTimeException) {
+            throw ProblemException(Problem.BUNDLE_DAMAGED, "$MANIFEST_FILE: date", error)
         } catch (error: StackOverflowError) {
             throw ProblemException(Problem.BUNDLE_DAMAGED, MANIFEST_FILE, error)
         }

@@ -3,14 +3,14 @@ package org.cutlens.app.bundle
 import org.cutlens.app.Problem
 import org.cutlens.app.ProblemException
 import org.cutlens.app.copyAtMost
+import org.cutlens.app.sha256
 import org.cutlens.app.writeWhole
 import java.io.EOFException
 import java.io.File
 import java.io.InputStream
-import java.security.DigestOutputStream
-import java.security.MessageDigest
 import java.util.zip.CRC32
 import java.util.zip.CheckedInputStream
+import java.util.zip.ZipEntry
 import java.util.zip.ZipException
 import java.util.zip.ZipFile
 
@@ -22,11 +22,10 @@ private val MAX_BYTES = mapOf(MANIFEST_FILE to 2_000_000L, MODEL_FILE to 500_000
 
 /** A bundle's files in a folder. */
 class Unpacked(val folder: File) {
-    private val manifestBytes = File(folder, MANIFEST_FILE).readBytes()
-    val manifest = Manifest.parse(manifestBytes.decodeToString())
+    val manifest = Manifest.parse(File(folder, MANIFEST_FILE).readText())
 
     /** The manifest holds the other files' checksums, so its own identifies the whole bundle. */
-    val id = sha256().digest(manifestBytes).toHexString()
+    val id = File(folder, MANIFEST_FILE).sha256()
 }
 
 /** Unpacks into [folder], checking the format version, names, sizes and checksums. */
@@ -57,15 +56,13 @@ private fun unpack(zip: ZipFile, folder: File): Unpacked {
 private fun extract(zip: ZipFile, name: String, folder: File): Checksum {
     val entry = zip.getEntry(name) ?: throw ProblemException(Problem.BUNDLE_DAMAGED, name)
     val file = File(folder, name)
-    val digest = sha256()
-    CheckedInputStream(zip.getInputStream(entry), CRC32()).use { input ->
-        file.writeWhole {
-            input.copyAtMost(DigestOutputStream(it, digest), MAX_BYTES.getValue(name), Problem.BUNDLE_TOO_LARGE)
-        }
-        // ZipFile doesn't check this itself, and nothing else covers the manifest.
-        if (input.checksum.value != entry.crc) throw ZipException(name)
-    }
-    return Checksum(digest.digest().toHexString(), file.length())
+    zip.extractTo(entry, file, MAX_BYTES.getValue(name), Problem.BUNDLE_TOO_LARGE)
+    return Checksum(file.sha256(), file.length())
 }
 
-private fun sha256() = MessageDigest.getInstance("SHA-256")
+fun ZipFile.extractTo(entry: ZipEntry, file: File, limit: Long, tooLarge: Problem) =
+    CheckedInputStream(getInputStream(entry), CRC32()).use { input ->
+        file.writeWhole { input.copyAtMost(it, limit, tooLarge) }
+        // ZipFile doesn't check this itself, and nothing else covers a manifest.
+        if (input.checksum.value != entry.crc) throw ZipException(entry.name)
+    }

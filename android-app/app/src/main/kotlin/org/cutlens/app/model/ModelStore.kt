@@ -3,6 +3,7 @@ package org.cutlens.app.model
 import android.content.Context
 import org.cutlens.app.Problem
 import org.cutlens.app.ProblemException
+import org.cutlens.app.bundle.Manifest
 import org.cutlens.app.bundle.Unpacked
 import org.cutlens.app.bundle.unpack
 import org.cutlens.app.moveTo
@@ -45,7 +46,13 @@ class ModelStore(private val context: Context, private val root: File) {
         choose(bundle)
     }
 
-    fun import(source: InputStream): Unpacked = install(source).also(::activate)
+    fun import(source: InputStream, mayBeOlder: Boolean = false): Unpacked = install(source) { staged ->
+        if (!mayBeOlder &&
+            active()?.let { staged.isOlderThan(it.manifest) } == true
+        ) {
+            throw ProblemException(Problem.MODEL_OLDER)
+        }
+    }.also(::activate)
 
     fun remove(model: InstalledModel) {
         if (model.isBuiltIn || model.bundle.id == active()?.id) return
@@ -54,16 +61,17 @@ class ModelStore(private val context: Context, private val root: File) {
         staging.deleteRecursively()
     }
 
-    /** Once after each install or update. A newly built-in model takes over from its task's old one. */
+    /** Once after each install or update. A newly built-in model takes over from its task's, unless that is newer. */
     fun installBuiltIn() {
         val updated = context.packageManager.getPackageInfo(context.packageName, 0).lastUpdateTime
         if (preferences.getLong(UPDATED, -1) == updated) return
         val previous = active()
         val bundles = context.assets.list(ASSETS).orEmpty().sorted().map { name ->
-            context.assets.open("$ASSETS/$name").use(::install)
+            context.assets.open("$ASSETS/$name").use { install(it) }
         }
         val successor = bundles.find {
-            previous == null || (it.id !in builtInIds && it.manifest.task.name == previous.manifest.task.name)
+            val (new, old) = it.manifest to previous?.manifest
+            old == null || (it.id !in builtInIds && new.task.name == old.task.name && !new.isOlderThan(old))
         }
         (successor ?: previous)?.let(::choose)
         preferences.edit().putStringSet(BUILT_IN, bundles.map { it.id }.toSet()).putLong(UPDATED, updated).commit()
@@ -81,10 +89,11 @@ class ModelStore(private val context: Context, private val root: File) {
     }
 
     /** Checks and probes in a staging folder, so that even a crash of the runtime leaves the store whole. */
-    private fun install(source: InputStream): Unpacked {
+    private fun install(source: InputStream, check: (Manifest) -> Unit = {}): Unpacked {
         staging.deleteRecursively()
         try {
             val staged = unpack(source, staging)
+            check(staged.manifest)
             unload()
             Recogniser.open(staged).close()
             val home = File(root, staged.id)

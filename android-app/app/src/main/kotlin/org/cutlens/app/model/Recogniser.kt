@@ -13,7 +13,14 @@ import java.io.Closeable
 import java.io.File
 import kotlin.math.abs
 
-class Recognition(val verdict: Verdict, val picture: Picture, val decodeMs: Double, val modelMs: Double) {
+/** [rgb] is exactly what the model saw. */
+class Recognition(
+    val verdict: Verdict,
+    val picture: Picture,
+    val rgb: ByteArray,
+    val decodeMs: Double,
+    val modelMs: Double,
+) {
     val totalMs: Double get() = decodeMs + modelMs
 }
 
@@ -30,7 +37,7 @@ class Recogniser private constructor(val manifest: Manifest, private val engine:
             // ExecuTorch reports every failure so.
             throw ProblemException(Problem.MODEL_FAILED, error.message?.take(200), error)
         }
-        return Recognition(verdict, picture, (decoded - started) / 1e6, (System.nanoTime() - decoded) / 1e6)
+        return Recognition(verdict, picture, rgb, (decoded - started) / 1e6, (System.nanoTime() - decoded) / 1e6)
     }
 
     private fun run(rgb: ByteArray) = engine.run(rgb, manifest.input.size)

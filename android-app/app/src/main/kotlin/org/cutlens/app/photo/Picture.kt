@@ -24,6 +24,11 @@ class Picture(val width: Int, val height: Int, val pixels: IntArray) {
     }
 }
 
+fun squareOf(rgb: ByteArray, side: Int): Picture {
+    fun at(index: Int) = rgb[index].toInt() and 0xFF
+    return Picture(side, side, IntArray(side * side) { opaque(at(3 * it), at(3 * it + 1), at(3 * it + 2)) })
+}
+
 fun opaque(red: Int, green: Int, blue: Int): Int = (0xFF shl 24) or (red shl 16) or (green shl 8) or blue
 
 /** Red is channel 0. */

@@ -9,9 +9,9 @@ import android.provider.OpenableColumns
 import java.io.File
 import java.io.FileNotFoundException
 
-/** The single files that other apps are granted: the camera's target, a record's photo, and the CSV. */
+/** The single files that other apps are granted: the camera's target, a record's photo, the CSV and a pack. */
 class SharedFiles : FileOnlyProvider() {
-    override fun getType(uri: Uri) = if (uri.path.orEmpty().endsWith(".csv")) "text/csv" else "image/jpeg"
+    override fun getType(uri: Uri) = TYPES[uri.path.orEmpty().substringAfterLast('.')]
 
     override fun query(
         uri: Uri,
@@ -48,7 +48,8 @@ class SharedFiles : FileOnlyProvider() {
         const val PHOTOS = "photos"
         const val EXPORTS = "exports"
         private val KINDS = setOf(CAMERA, PHOTOS, EXPORTS)
-        private val FILE_NAME = Regex("""[\w-]+\.(jpg|csv)""")
+        private val FILE_NAME = Regex("""[\w-]+\.(jpg|csv|zip)""")
+        private val TYPES = mapOf("jpg" to "image/jpeg", "csv" to "text/csv", "zip" to "application/zip")
 
         fun folder(context: Context, kind: String) = File(context.noBackupFilesDir, kind)
 

@@ -14,7 +14,7 @@ class EntryActivity : Screen() {
         val panel = EntryPanel(this)
         inBackground({ app.history.find(id) }) { if (it == null) finish() else panel.show(it) }
         onClick(R.id.share_photo) {
-            share(SharedFiles.uri(this, SharedFiles.PHOTOS, app.history.photo(id).name), "image/jpeg")
+            share(SharedFiles.uri(this, SharedFiles.PHOTOS, app.history.photo(id).name))
         }
         onClick(R.id.delete) {
             confirm(R.string.delete_question, R.string.delete) { inBackground({ app.history.delete(id) }) { finish() } }

@@ -1,8 +1,12 @@
 package org.cutlens.app.ui
 
 import android.content.Context
-import org.cutlens.app.R
+import android.content.res.Configuration
+import org.cutlens.app.app
 import org.cutlens.app.history.Entry
+import org.cutlens.app.history.Filter
+import org.cutlens.app.history.Match
+import java.io.OutputStream
 import java.time.format.DateTimeFormatter
 import java.util.Locale
 
@@ -14,31 +18,42 @@ private const val FORMULA_STARTS = "=+-@＝＋－＠"
 private val NUMBER_LIKE = Regex("""0\d+|\d{12,}|\d+([-/:Ee]\d+)+""")
 private val TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT)
 
-fun historyCsv(context: Context, entries: List<Entry>): String {
-    val words = Words(context)
-    val rows = entries.map { entry ->
-        listOf(
-            TIME.format(entry.time),
-            "UTC${entry.time.offset.id.removePrefix("Z")}",
-            words.name(entry.task),
-            words.outcome(entry.verdict),
-            entry.verdict.answer?.let { words.name(it.label) }.orEmpty(),
-            entry.verdict.answer?.let { words.percent(it.probability) }.orEmpty(),
-            entry.soldAs?.let(words::name).orEmpty(),
-            words.match(entry.match),
-            entry.note,
-            if (entry.practice) context.getString(R.string.practice_short) else "",
-            "sha256:${entry.modelChecksum}",
-            "${entry.id}.jpg",
-            if (entry.sample.size > 1) entry.sampleId else "",
-            if (entry.sample.size > 1) words.headline(entry.conclusion) else "",
-        )
-    }
-    val header = context.resources.getStringArray(R.array.csv_header).toList()
-    return (listOf(header) + rows).joinToString("", BYTE_ORDER_MARK) {
-        it.joinToString(",", "", "\r\n", transform = ::csvCell)
-    }
+/** The same keys and values whatever the phone's language, so that sheets can be joined. */
+fun writeHistoryCsv(context: Context, filter: Filter, target: OutputStream) {
+    val chinese = Configuration(context.resources.configuration).apply { setLocale(Locale.SIMPLIFIED_CHINESE) }
+    val columns = columns(Words(context.createConfigurationContext(chinese)))
+    val writer = target.bufferedWriter().append(BYTE_ORDER_MARK)
+    fun line(cells: Collection<String>) = cells.joinTo(writer, ",", "", "\r\n", transform = ::csvCell)
+    line(columns.keys)
+    context.app.history.records.eachNewestFirst(filter) { entry -> line(columns.values.map { entry.it().orEmpty() }) }
+    writer.flush()
 }
+
+private fun columns(zh: Words) = mapOf<String, Entry.() -> String?>(
+    "time" to { TIME.format(time) },
+    "time_zone" to { "UTC${time.offset.id.removePrefix("Z")}" },
+    "inspector" to { inspector },
+    "stall" to { stall },
+    "task" to { task.name },
+    "outcome" to { verdict.outcome.name.lowercase() },
+    "label" to { verdict.answer?.label?.name },
+    "confidence" to { verdict.answer?.let { zh.percent(it.probability) } },
+    "sold_as" to { soldAs?.name },
+    "check" to { match.takeIf { it != Match.NOT_ASKED }?.name?.lowercase() },
+    "correction" to { correction },
+    "note" to { note },
+    "verdict_zh" to { zh.headline(verdict) },
+    "sold_as_zh" to { soldAs?.zh },
+    "check_zh" to { zh.match(match) },
+    "correction_zh" to { correction?.let { zh.goods(this, it) } },
+    "practice" to { "$practice" },
+    "model" to { "sha256:$modelChecksum" },
+    "phone" to { phone },
+    "photo" to { "$id.jpg" },
+    "sample" to { sampleId.takeIf { sample.size > 1 } },
+    "sample_verdict" to
+        { conclusion.takeIf { sample.size > 1 }?.run { answer?.label?.name ?: outcome.name.lowercase() } },
+)
 
 /** A leading apostrophe keeps a cell as text. */
 fun csvCell(text: String): String {

@@ -36,6 +36,7 @@ class MainActivity : Screen() {
         restoredEntryId = saved?.getString(ENTRY_ID)
         pickingForSample = saved?.getString(PICKING_FOR)
         if (saved == null) inspector.recoverCameraPhoto()
+        inBackground({ app.history.phone.inspector }) { if (it == null) askForInspector(null) }
         onClick(R.id.take_photo) { openCamera(null) }
         onClick(R.id.pick_photo) { openGallery(null) }
         onClick(R.id.take_for_sample) { openCamera(sampleId) }

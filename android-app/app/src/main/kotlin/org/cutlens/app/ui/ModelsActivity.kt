@@ -27,9 +27,7 @@ class ModelsActivity : Screen() {
     }
 
     override fun onActivityResult(request: Int, result: Int, data: Intent?) {
-        val uri = data?.data?.takeIf { result == RESULT_OK } ?: return
-        val intent = Intent(Intent.ACTION_VIEW, uri, this, ImportActivity::class.java)
-        startActivity(intent.addFlags(Intent.FLAG_GRANT_READ_URI_PERMISSION))
+        if (result == RESULT_OK) offer(data, ImportActivity::class.java)
     }
 
     private fun showModels() = inBackground(app.models::installed) { models ->
@@ -50,7 +48,8 @@ class ModelsActivity : Screen() {
         row.findViewById<TextView>(R.id.facts).text = listOfNotNull(
             getString(R.string.practice_short).takeIf { manifest.practice },
             getString(if (model.isBuiltIn) R.string.built_in else R.string.imported),
-            manifest.modelChecksum.take(CHECKSUM_DIGITS),
+            words.model(manifest.id, manifest.date, manifest.modelChecksum),
+            manifest.parent?.let { getString(R.string.model_parent, it) },
         ).joinToString(
             " · ",
             prefix = manifest.labels.joinToString(" / ", postfix = "\n", limit = 10, transform = words::name),

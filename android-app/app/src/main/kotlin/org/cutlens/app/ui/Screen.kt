@@ -7,6 +7,7 @@ import android.content.ClipData
 import android.content.Intent
 import android.net.Uri
 import android.view.View
+import android.widget.ArrayAdapter
 import android.widget.TextView
 import org.cutlens.app.R
 import org.cutlens.app.app
@@ -46,16 +47,21 @@ abstract class Screen : Activity() {
 
     fun onClick(id: Int, action: () -> Unit) = findViewById<View>(id).setOnClickListener { action() }
 
-    protected fun tell(message: String) {
+    fun tell(message: String) {
         AlertDialog.Builder(this).setMessage(message).setPositiveButton(android.R.string.ok, null).show()
     }
 
-    protected fun confirm(question: Int, verb: Int, action: () -> Unit) {
+    fun confirm(question: Int, verb: Int, action: () -> Unit) {
         AlertDialog.Builder(this)
             .setMessage(question)
             .setPositiveButton(verb) { _, _ -> action() }
             .setNegativeButton(android.R.string.cancel, null)
             .show()
+    }
+
+    fun choose(title: Int, choices: List<String>, chosen: (Int) -> Unit) {
+        val list = ArrayAdapter(this, R.layout.choice, choices)
+        AlertDialog.Builder(this).setTitle(title).setAdapter(list) { _, index -> chosen(index) }.show()
     }
 
     protected fun askAnotherApp(intent: Intent, request: Int) = try {
@@ -67,9 +73,16 @@ abstract class Screen : Activity() {
     protected fun pickFile(type: String, request: Int) =
         askAnotherApp(Intent(Intent.ACTION_GET_CONTENT).setType(type).addCategory(Intent.CATEGORY_OPENABLE), request)
 
-    protected fun share(uri: Uri, type: String) {
-        val intent = Intent(Intent.ACTION_SEND).setType(type).putExtra(Intent.EXTRA_STREAM, uri)
-        startActivity(Intent.createChooser(intent.granting(uri, Intent.FLAG_GRANT_READ_URI_PERMISSION), null))
+    /** With a [request], the screen hears when the share sheet has closed. */
+    protected fun share(uri: Uri, request: Int = -1) {
+        val send = Intent(Intent.ACTION_SEND).setType(contentResolver.getType(uri)).putExtra(Intent.EXTRA_STREAM, uri)
+        askAnotherApp(Intent.createChooser(send.granting(uri, Intent.FLAG_GRANT_READ_URI_PERMISSION), null), request)
+    }
+
+    /** Hands the file that the user picked to the screen that asks about it. */
+    protected fun offer(picked: Intent?, screen: Class<out OfferedFileActivity>) {
+        val intent = Intent(Intent.ACTION_VIEW, picked?.data ?: return, this, screen)
+        startActivity(intent.addFlags(Intent.FLAG_GRANT_READ_URI_PERMISSION))
     }
 }
 

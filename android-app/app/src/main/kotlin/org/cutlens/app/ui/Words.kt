@@ -4,6 +4,10 @@ import android.content.Context
 import org.cutlens.app.R
 import org.cutlens.app.bundle.Names
 import org.cutlens.app.bundle.Outcome
+import org.cutlens.app.history.Change
+import org.cutlens.app.history.DELETED_PHOTO
+import org.cutlens.app.history.Entry
+import org.cutlens.app.history.Field
 import org.cutlens.app.history.Match
 import org.cutlens.app.model.DISAGREE
 import org.cutlens.app.model.Verdict
@@ -19,6 +23,25 @@ class Words(private val context: Context) {
     fun percent(probability: Double) = "${(probability * 100).toInt()}%"
 
     fun time(time: OffsetDateTime): String = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm", Locale.ROOT).format(time)
+
+    /** [name] is a label's, or says that the goods have none. */
+    fun goods(entry: Entry, name: String): String =
+        entry.labels.find { it.name == name }?.let(::name) ?: context.getString(R.string.none_of_these)
+
+    fun model(id: String?, date: OffsetDateTime?, checksum: String): String =
+        listOfNotNull(id ?: checksum.take(CHECKSUM_DIGITS), date?.toLocalDate()?.let { "($it)" }).joinToString(" ")
+
+    fun change(entry: Entry, change: Change): String? {
+        val field = Field.entries.find { it.key == change.field }
+        val value = change.to.orEmpty().let { if (field?.isTyped == false && it != "") goods(entry, it) else it }
+        val words = context.getString(
+            CHANGES[change.field] ?: return null,
+            value.ifEmpty {
+                context.getString(R.string.not_stated)
+            },
+        )
+        return "${time(change.time)}  $words"
+    }
 
     fun headline(verdict: Verdict): String = verdict.answer?.let { name(it.label) } ?: outcome(verdict)
 
@@ -67,6 +90,14 @@ class Words(private val context: Context) {
     }
 
     private companion object {
+        const val CHECKSUM_DIGITS = 8
+        val CHANGES = mapOf(
+            Field.STALL.key to R.string.stall_value,
+            Field.NOTE.key to R.string.note_value,
+            Field.SOLD_AS.key to R.string.sold_as_value,
+            Field.CORRECTION.key to R.string.really_value,
+            DELETED_PHOTO to R.string.photo_deleted,
+        )
         val RETAKE_ADVICE = mapOf<String?, Int>(
             "too dark" to R.string.advice_too_dark,
             "washed out" to R.string.advice_washed_out,

@@ -1,0 +1,62 @@
+package org.cutlens.app.history
+
+import org.cutlens.app.bundle.Manifest
+import org.cutlens.app.bundle.Names
+import org.cutlens.app.bundle.doubles
+import org.cutlens.app.bundle.getEnum
+import org.cutlens.app.model.Candidate
+import org.cutlens.app.model.HeatMap
+import org.cutlens.app.model.Recognition
+import org.cutlens.app.model.Verdict
+import org.json.JSONArray
+import org.json.JSONObject
+import java.time.OffsetDateTime
+import java.time.temporal.ChronoUnit
+
+fun now(): OffsetDateTime = OffsetDateTime.now().truncatedTo(ChronoUnit.MILLIS)
+
+fun entryOf(id: String, model: Manifest, recognition: Recognition, phone: Phone): Entry =
+    blankEntry(id, now(), model.task, model.modelChecksum, recognition.verdict, phone.id).with(
+        Field.INSPECTOR.key to phone.inspector.orEmpty(),
+        "practice" to model.practice,
+        "milliseconds" to Math.round(recognition.totalMs),
+        "model_id" to model.id,
+        "model_date" to model.date?.toRfc3339(),
+    )
+
+/** With every key that a pack's record must have. */
+fun blankEntry(id: String, time: OffsetDateTime, task: Names, model: String, verdict: Verdict, phone: String): Entry {
+    val json = JSONObject().put("id", id).put("time", time.toRfc3339()).put("phone", phone).put("sample", id)
+        .put("task", task.name).put("task_names", task.toJson()).put("model", model)
+        .put("labels", JSONArray(verdict.candidates.map { it.label.toJson() }))
+        .put("sha256", checksums(null, null, null)).put("changes", JSONArray())
+    for (field in Field.entries) json.put(field.key, if (field.isTyped) "" else JSONObject.NULL)
+    verdict.heatMap?.run {
+        json.put(
+            "heat_map",
+            JSONObject().put("side", side).put("shares", JSONArray(shares)).put("fit", fit.name.lowercase()),
+        )
+    }
+    return Entry(json.putVerdict(verdict))
+}
+
+fun checksums(photo: String?, input: String?, original: String?) = JSONObject(
+    mapOf("photo" to photo, "input" to input, "original" to original).mapValues { it.value ?: JSONObject.NULL },
+)
+
+fun JSONObject.putVerdict(verdict: Verdict): JSONObject = put("outcome", verdict.outcome.name.lowercase())
+    .put("reason", verdict.reason ?: JSONObject.NULL)
+    .put("label", verdict.answer?.label?.name ?: JSONObject.NULL)
+    .put("confidence", verdict.ranking.first().probability)
+    .put("probabilities", JSONObject(verdict.candidates.associate { it.label.name to it.probability }))
+
+fun JSONObject.toVerdict(labels: List<Names>) = Verdict(
+    getEnum("outcome"),
+    text("reason"),
+    labels.map { Candidate(it, getJSONObject("probabilities").getDouble(it.name)) },
+    optJSONObject("heat_map")?.toHeatMap(),
+)
+
+fun JSONObject.toHeatMap() = HeatMap(getInt("side"), getJSONArray("shares").doubles(), getEnum("fit")).also {
+    require(it.side in 1..256 && it.shares.size == it.side * it.side) { "heat_map" }
+}

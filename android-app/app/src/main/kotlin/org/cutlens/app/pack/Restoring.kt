@@ -1,0 +1,148 @@
+package org.cutlens.app.pack
+
+import android.database.SQLException
+import org.cutlens.app.Problem
+import org.cutlens.app.ProblemException
+import org.cutlens.app.bundle.extractTo
+import org.cutlens.app.copyAtMost
+import org.cutlens.app.history.Entry
+import org.cutlens.app.history.History
+import org.cutlens.app.history.Kept
+import org.cutlens.app.history.Sent
+import org.cutlens.app.history.followsItsLog
+import org.cutlens.app.history.mergedWith
+import org.cutlens.app.history.text
+import org.cutlens.app.moveTo
+import org.cutlens.app.sha256
+import org.json.JSONException
+import org.json.JSONObject
+import java.io.EOFException
+import java.io.File
+import java.io.InputStream
+import java.io.Reader
+import java.util.zip.ZipException
+import java.util.zip.ZipFile
+
+private const val MAX_PACK_BYTES = 20_000_000_000L
+private const val MAX_RECORDS = 100_000
+private const val MAX_RECORDS_BYTES = 500_000_000L
+private const val MAX_ENTRY_BYTES = 20_000_000L
+private const val MAX_LINE = 500_000
+private const val MAX_SAMPLE = 200
+private const val MAX_UNPACKING = 50
+private val ID = Regex("[A-Za-z0-9-]{1,64}")
+private val OUTSIDE = Regex("""^[/\\]|^[A-Za-z]:|(^|[/\\])\.\.([/\\]|$)""")
+
+data class Restored(val added: Int, val updated: Int, val unchanged: Int)
+
+/** All of a pack, or none of it. [staging] is a folder for this alone. */
+fun History.restorePack(source: InputStream, staging: File): Restored {
+    staging.deleteRecursively()
+    staging.mkdirs()
+    try {
+        val archive = File(staging, "pack.zip")
+        archive.outputStream().use { source.copyAtMost(it, MAX_PACK_BYTES, Problem.PACK_TOO_LARGE) }
+        return ZipFile(archive).use { zip ->
+            checkEntries(zip, archive.length())
+            val lines = extractRecords(zip, staging)
+            atomically { lines.bufferedReader().use { restoreAll(it, zip, staging) } }
+        }
+    } catch (error: StackOverflowError) {
+        throw ProblemException(Problem.PACK_DAMAGED, RECORDS_FILE, error)
+    } catch (error: Exception) {
+        val isDamage = error is ZipException || error is EOFException || error is JSONException ||
+            (error is RuntimeException && error !is SQLException)
+        throw if (isDamage) ProblemException(Problem.PACK_DAMAGED, error.message?.take(100), error) else error
+    } finally {
+        staging.deleteRecursively()
+    }
+}
+
+private fun checkEntries(zip: ZipFile, packedBytes: Long) {
+    var room = MAX_ENTRY_BYTES + MAX_UNPACKING * packedBytes
+    for (entry in zip.entries()) {
+        require(!OUTSIDE.containsMatchIn(entry.name)) { entry.name }
+        room -= entry.size
+        val limit = if (entry.name == RECORDS_FILE) MAX_RECORDS_BYTES else MAX_ENTRY_BYTES
+        if (entry.size !in 0..limit || room < 0) throw ProblemException(Problem.PACK_TOO_LARGE, entry.name.take(100))
+    }
+}
+
+/** No more is unpacked than the entry declares, which [checkEntries] has passed. */
+private fun ZipFile.extract(name: String, folder: File): File = File(folder, name).also {
+    val entry = requireNotNull(getEntry(name)) { name }
+    extractTo(entry, it, entry.size, Problem.PACK_DAMAGED)
+}
+
+private fun extractRecords(zip: ZipFile, staging: File): File {
+    val facts = JSONObject(zip.extract(PACK_FILE, staging).readText())
+    val format = facts.getInt("format_version")
+    if (format > PACK_FORMAT) throw ProblemException(Problem.PACK_TOO_NEW, "format $format")
+    require(format >= 1) { "format_version" }
+    return zip.extract(RECORDS_FILE, staging).also { file ->
+        require(facts.text("records_sha256").let { it == null || it == file.sha256() }) { "SHA-256: $RECORDS_FILE" }
+    }
+}
+
+private fun History.restoreAll(lines: Reader, zip: ZipFile, staging: File): Restored {
+    var (added, updated, unchanged) = Triple(0, 0, 0)
+    for (line in generateSequence(lines::shortLine).filter(String::isNotBlank)) {
+        if (added + updated + unchanged >= MAX_RECORDS) throw ProblemException(Problem.PACK_TOO_LARGE, "> $MAX_RECORDS")
+        val entry = checked(Entry(JSONObject(line)))
+        val known = find(entry.id)
+        val merged = known?.mergedWith(entry) ?: entry
+        for (kind in Kept.entries) stage(entry, known, kind, zip, staging)
+        // A restored record has left its phone once, so it counts as sent.
+        if (merged !== known) records.put(merged, if (known == null) Sent.YES else records.sent(entry.id))
+        if (known == null) {
+            added++
+        } else if (merged === known) {
+            unchanged++
+        } else {
+            updated++
+        }
+        val sample = records.ofSample(entry.sampleId)
+        require(
+            sample.size <= MAX_SAMPLE && sample.all {
+                it.labels == sample[0].labels
+            },
+        ) { "sample ${entry.sampleId}" }
+    }
+    for (kind in Kept.entries) {
+        for (picture in File(
+            staging,
+            kind.folder,
+        ).listFiles().orEmpty()) {
+            picture.moveTo(file(kind, picture.nameWithoutExtension))
+        }
+    }
+    return Restored(added, updated, unchanged)
+}
+
+private fun checked(entry: Entry): Entry = entry.also {
+    require(ID.matches(it.id) && ID.matches(it.sampleId)) { "id" }
+    require(it.labels.size >= 2 && it.json.text("label") == it.verdict.answer?.label?.name) { "${it.id}: label" }
+    require(it.followsItsLog()) { "${it.id}: changes" }
+}
+
+/** Checks a picture, and leaves it in [staging] unless the phone has it. */
+private fun History.stage(entry: Entry, known: Entry?, kind: Kept, zip: ZipFile, staging: File) {
+    val stated = entry.checksum(kind.key) ?: return
+    val staged = zip.extract(kind.path(entry.id), staging)
+    require(staged.sha256() == stated) { "SHA-256: ${kind.path(entry.id)}" }
+    val own = file(kind, entry.id).takeIf(File::exists)?.sha256() ?: return
+    if (own == stated) staged.delete()
+    // Without a checksum, the phone's own picture can't be shown to be the damaged one.
+    require(own == stated || known == null || known.checksum(kind.key) != null) { "${entry.id}: ${kind.key}" }
+}
+
+/** readLine would take in a line of any length. */
+private fun Reader.shortLine(): String? {
+    val line = StringBuilder()
+    while (true) {
+        val next = read()
+        if (next == '\n'.code || next < 0) return line.toString().takeIf { next >= 0 || it.isNotEmpty() }
+        if (line.length >= MAX_LINE) throw ProblemException(Problem.PACK_TOO_LARGE, RECORDS_FILE)
+        line.append(next.toChar())
+    }
+}

@@ -1,0 +1,80 @@
+"""Running each record's input again, to confirm its verdict."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from PIL import Image
+
+from cutlens.records.merging import Merged
+from cutlens.records.record import Inspection
+from cutlens_core.bundle.archive import MODEL_FILE, read_bundle
+from cutlens_core.bundle.manifest import PROBABILITIES, Manifest, Outputs
+from cutlens_core.photos.preprocessing import Pixels
+from cutlens_core.progress import note, track
+from cutlens_core.verdicts.recogniser import start_bundle
+from cutlens_core.verdicts.verdict import decide, passes
+
+Confirmation = Literal["confirmed", "borderline", "differs", "no_input", "no_bundle"]
+# Another processor, or another format of the model, rounds in other places.
+_PROBABILITY_TOLERANCE = 0.15
+
+
+def confirm(records: Sequence[Merged], bundles: Sequence[Path]) -> dict[str, Confirmation]:
+    """By record. The very model file is used if it is given, and else any export of its run."""
+    found: dict[str, Confirmation] = dict.fromkeys((e.record.id for e in records), "no_bundle")
+    files = [read_bundle(path).manifest.files[MODEL_FILE].sha256 for path in bundles]
+    for path, file in zip(bundles, files, strict=True):
+        manifest = (bundle := read_bundle(path)).manifest
+        own = [
+            each
+            for each in records
+            if each.record.model == file
+            or (
+                each.record.model not in files
+                and manifest.id
+                and each.record.model_id == manifest.id
+            )
+        ]
+        if not own:
+            note(f"{path}: made none of these records")
+            continue
+        infer = start_bundle(bundle, path).infer
+        for each in track(own, "Running the inputs again"):
+            data = each.picture("input")
+            pixels = _pixels(data, manifest.input.size) if data else None
+            if pixels is not None:
+                found[each.record.id] = _compare(manifest, infer(pixels), each.record)
+            else:
+                found[each.record.id] = "differs" if data else "no_input"
+    return found
+
+
+def _pixels(data: bytes, size: int) -> Pixels | None:
+    """The stored numbers, with no colour management."""
+    try:
+        with Image.open(io.BytesIO(data), formats=["PNG"]) as image:
+            return np.array(image.convert("RGB")) if image.size == (size, size) else None
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        return None
+
+
+def _compare(manifest: Manifest, outputs: Outputs, record: Inspection) -> Confirmation:
+    again = decide(manifest, outputs)
+    stated = [record.probabilities.get(label, np.inf) for label in again.probabilities]
+    if not np.allclose(stated, outputs[PROBABILITIES], 0, _PROBABILITY_TOLERANCE):
+        return "differs"
+    if (again.outcome, again.label) == (record.outcome, record.label):
+        return "confirmed"
+    # The outcomes that it could have had, with each score off by what the probe allows.
+    possible = set()
+    for threshold in manifest.thresholds:
+        name, slack = threshold.score, manifest.probe.tolerance[threshold.score]
+        passed = [passes(threshold, {name: outputs[name] + shift}) for shift in (-slack, slack)]
+        if not all(passed):
+            possible.add(threshold.outcome)
+        if not any(passed):
+            return "borderline" if record.outcome in possible else "differs"
+    return "borderline" if record.outcome in (*possible, "recognised") else "differs"

@@ -1,0 +1,87 @@
+import shutil
+
+import pytest
+
+from helpers import audit_of, write_scenes
+from packs import change, record, write_pack
+
+NAMES = [f"{label}/{number}.jpg" for label in "abc" for number in range(3)]
+
+
+def tree(root):
+    return {str(p.relative_to(root)): p.is_file() and p.read_bytes() for p in root.rglob("*")}
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["{}", "train/{}", "wrapper/day1/{}", "{}+groups.csv"],
+)
+def test_only_what_an_inspector_said_is_added_and_only_once(cli, tmp_path, layout):
+    names = [layout.removesuffix("+groups.csv").format(name.upper()) for name in NAMES]
+    root = write_scenes(tmp_path / "photos", names)
+    if "train" in layout:
+        write_scenes(root, [f"test/{name}" for name in NAMES], 50)
+    if "csv" in layout:
+        (root / "groups.csv").write_text("photo,group\n" + "".join(f"{n},{n}\n" for n in names))
+    records = [
+        *(record("a", correction="b", sample="one") for _ in range(2)),
+        record("c", correction="c"),
+        record(None, correction="_other"),
+        record("a", sold_as="a"),
+        record("a", correction="a", photo=None),
+    ]
+    write_pack(tmp_path / "a.zip", records)
+    before, done = tree(root), cli("import", "a.zip", "--into", root)
+    assert (done.status, records[-1]["id"] in done.out) == (0, True)
+    after, audit = tree(root), audit_of(root)
+    assert before.items() <= after.items()
+    new = [each for each in audit.examples if each.name not in before]
+    assert sorted(audit.labels[each.label].lower() for each in new) == ["b", "b", "c"]
+    assert (len({each.group for each in new}), len(audit.others)) == (2, 1)
+    assert {each.part for each in new} <= {None, "train"}
+    assert "Already there: 4" in cli("import", "a.zip", "--into", root).out
+    assert tree(root) == after
+
+
+def test_a_later_correction_moves_the_photo_but_an_offices_own_move_stands(cli, tmp_path):
+    log = [change("correction", *step) for step in ((None, "a", 1), ("a", "b", 2), ("b", None, 3))]
+    for count in (1, 2, 3):
+        changes = log[:count]
+        write_pack(
+            tmp_path / f"{count}.zip",
+            [record("a", "one", correction=changes[-1]["to"], changes=changes)],
+        )
+
+    def places_after(pack):
+        assert cli("import", pack, "--into", "photos").status == 0
+        return [path.relative_to(tmp_path).parts[1] for path in tmp_path.rglob("*.jpg")]
+
+    assert [*map(places_after, ("1.zip", "2.zip", "1.zip"))] == [["a"], ["b"], ["b"]]
+    shutil.move("photos/b", "photos/c")
+    assert places_after("2.zip") == ["c"]
+    shutil.move("photos/c", "photos/b")
+    assert places_after("3.zip") == [".withdrawn"]
+
+
+@pytest.mark.parametrize(
+    ("records", "cause"),
+    [
+        ([record("a", correction="a", task="u")], "choose one with --task"),
+        ([record("a", correction="b", photo=b"no photo")], "a.zip: photos/"),
+        ([record("a", labels=["a", "../up"], correction="../up")], "can't be a folder's name"),
+        ([record("a", "blocked", correction="c")], "field-sample"),
+    ],
+)
+def test_a_failure_leaves_the_folder_as_it_was(cli, tmp_path, records, cause):
+    root = write_scenes(tmp_path / "photos", NAMES)
+    (root / f"c/field-sample-{record('a', 'blocked')['id']}").write_text("in the way")
+    early = record("a", correction="a", time="2020-01-01T00:00:00Z")
+    write_pack(tmp_path / "a.zip", [early, *records])
+    before, done = tree(tmp_path), cli("import", "a.zip", "--into", root)
+    assert (done.status, cause in done.err, tree(tmp_path)) == (2, True, before), done.err
+
+
+def test_another_tasks_folder_is_refused(cli, tmp_path):
+    write_scenes(tmp_path / "photos", ["x/1.jpg", "y/1.jpg"])
+    write_pack(tmp_path / "a.zip", [record("a", correction="a")])
+    assert "give the folder of 't'" in cli("import", "a.zip", "--into", "photos").err
