@@ -22,12 +22,19 @@ demo: install
 test: install android-tools browser
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 
-lint: install android-tools
+web-app/node_modules: web-app/package-lock.json
+	command -v npm || bash .ci/apt-install npm
+	npm ci --silent --prefix web-app
+	touch $@
+
+lint: install android-tools web-app/node_modules
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python android-app/ktlint.py
+	$(BIN)/python android-app/strings.py --check
+	npm run --silent --prefix web-app lint
 
 apk: install android-tools
 	$(BIN)/cutlens export apk $(BUNDLES) --out build/cutlens.apk --allow-missing-runtime

@@ -20,7 +20,7 @@ from cutlens_core.verdicts.sample import judge_sample
 from cutlens_core.verdicts.verdict import Verdict
 
 Fields = dict[str, Any]
-_Explained = tuple[Verdict, Callable[[], Image.Image]]
+_Explained = tuple[Verdict, Callable[..., Image.Image]]
 Mode = Literal["each", "sample", "tray"]
 
 
@@ -34,6 +34,7 @@ class Question:
     keep_picture: Callable[[str, Image.Image], Fields] | None
     # Of photos that have already been decoded.
     inputs: Mapping[Path, Pixels] = dataclasses.field(default_factory=dict)
+    draws_key: bool = True  # Under a marked tray.
 
 
 def judge_photos(
@@ -71,7 +72,8 @@ def _judged(
         verdict, draw = explained.result()
     except InputError as error:
         return error, _fields(name, error)
-    picture = question.keep_picture(name, draw()) if question.keep_picture else {}
+    options = {"with_key": question.draws_key} if question.mode == "tray" else {}
+    picture = question.keep_picture(name, draw(**options)) if question.keep_picture else {}
     return verdict, _fields(name, verdict) | picture
 
 
@@ -82,6 +84,7 @@ def _fields(photo: str, answer: Verdict | InputError) -> Fields:
         "photo": photo,
         "outcome": "error",
         "reason": str(answer),
+        "problem": answer.problem,
         "label": None,
         "confidence": None,
         "probabilities": {},

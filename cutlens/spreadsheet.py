@@ -23,13 +23,19 @@ class Sheet:
     def __init__(self, contract: Contract, *, trays: bool) -> None:
         self._chinese = {label.name: label.zh for label in contract.labels}
         self._trays = trays
+        self._model = (
+            f"{contract.task.name} {contract.id or ''}".strip(),
+            str(contract.practice).lower(),
+        )
 
     def header(self) -> str:
         own = ("count", "unanswered", "unsound share by count", "95% from", "95% to")
         kind = "count" if self._trays else "probability"
         common = ("photo", "outcome", "reason", "label", "label (Chinese)", "confidence")
         by_label = (f"{kind}: {label}" for label in self._chinese)
-        return BYTE_ORDER_MARK + _line([*common, *(own if self._trays else ()), *by_label])
+        return BYTE_ORDER_MARK + _line(
+            [*common, *(own if self._trays else ()), *by_label, "model", "practice"]
+        )
 
     def lines(self, fields: Fields) -> Iterator[str]:
         """For a sample: each photo, then the joint verdict."""
@@ -44,7 +50,7 @@ class Sheet:
             cells += [fields.get("count"), fields.get("unanswered")]
             cells += [unsound["share"], *unsound["interval"]]
         by_label = fields.get("counts" if self._trays else "probabilities", {})
-        yield _line([*cells, *map(by_label.get, self._chinese)])
+        yield _line([*cells, *map(by_label.get, self._chinese), *self._model])
 
 
 def _line(cells: Iterable[object]) -> str:

@@ -36,7 +36,7 @@ def pytest_collection_modifyitems(items):
     """Tests that share a module's or a package's fixture go to one worker."""
     for item in items:
         folder = item.path.parent.name
-        group = folder if folder in ("serve", "android") else item.path.stem
+        group = folder if folder in ("serve", "android", "web") else item.path.stem
         if group != "test_study_pipeline":
             item.add_marker(pytest.mark.xdist_group(group))
 
@@ -118,6 +118,17 @@ def phone_bundle(made_once):
         export_run(run, "mobile", work / "x.cutlens")
 
     return made_once("phone", make) / "x.cutlens"
+
+
+@pytest.fixture(scope="session")
+def site(phone_bundle, made_once):
+    """The web app, from the real command, with the same run as `phone_bundle`."""
+
+    def export(folder):
+        run = phone_bundle.with_name("run")
+        assert main(["export", "web", "--run", str(run), "--out", str(folder)]) == 0
+
+    return made_once("site", export)
 
 
 @pytest.fixture(scope="session")

@@ -10,8 +10,8 @@ from helpers import REPOSITORY
 SCRIPT = """
 import cutlens.serve.app, cutlens_benchmarks
 from cutlens_export.android import dex, project
-from cutlens_core import tasks
-print(project.ANDROID_APP, cutlens.__file__, tasks.__file__, sep="\\n")
+from cutlens_core import apps, tasks
+print(project.ANDROID_APP, apps.WEB_SOURCES, cutlens.__file__, tasks.__file__, sep="\\n")
 assert project.version("kotlin") and len(tasks.built_in_tasks()) == 5
 """
 
@@ -30,6 +30,7 @@ def test_the_wheel_holds_all_that_is_read_at_run_time(tmp_path):
         "training/cutlens_training": "cutlens_training",
         "export/cutlens_export": "cutlens_export",
         "android-app/app/src/main": "cutlens_export/android/app/app/src/main",
+        "web-app/src": "cutlens_core/apps/web",
         "android-app/no-runtime": "cutlens_export/android/app/no-runtime",
     }
     for folder, home in homes.items():

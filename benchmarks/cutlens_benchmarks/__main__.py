@@ -41,6 +41,12 @@ def main() -> int:
     review.add_argument("photos", type=Path)
     review.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
 
+    web = targets.add_parser("web", help="the web app in headless Chromium")
+    web.add_argument("photos", type=Path, help="the folder of the public sets")
+    web.add_argument("phone", type=Path, help="a run of phone on the meat set")
+    web.add_argument("market", type=Path, help="a run of market")
+    web.add_argument("--out", type=Path, default=Path("build/web"), help="its exports are reused")
+
     targets.add_parser("scaling", help="the audit of ten times as many photos, and start-up time")
 
     studies = targets.add_parser("studies", help="each study's model and phone, on its stand-in")

@@ -11,6 +11,11 @@ class CutlensError(Exception):
 class InputError(CutlensError):
     """A file or an option can't be used. The message names it and the cause."""
 
+    def __init__(self, message: str, problem: str = "refused") -> None:
+        """`problem` is for a page that says it in another language."""
+        super().__init__(message)
+        self.problem = problem
+
 
 class CheckFailedError(CutlensError):
     """The input was fine, but the result did not pass a check."""

@@ -1,7 +1,8 @@
 """`cutlens export`"""
 
+import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Option
 
@@ -10,6 +11,16 @@ from cutlens.cli import Runtime, new_app
 from cutlens.cli.output import accuracy_text, mark_practice, model_identity, say, suggest
 from cutlens_core.progress import note
 from cutlens_export.formats import FORMAT_NAMES, summary
+
+if TYPE_CHECKING:
+    from cutlens_export.pipeline import Exported
+
+Precision = Annotated[
+    str, Option(metavar="P", help="auto takes the smallest that passes the checks.")
+]
+AllowUnfit = Annotated[
+    bool, Option("--allow-unfit", help="Export even a model that guesses or hardly answers.")
+]
 
 app = new_app("export", "Make a file to deploy.")
 
@@ -21,20 +32,22 @@ def model_file(
     ] = None,
     run: Annotated[Path | None, Option("--run", metavar="RUN", help="Take this run.")] = None,
     out: Annotated[Path | None, Option(help="Default: named after the task.")] = None,
-    precision: Annotated[
-        str, Option(metavar="P", help="auto takes the smallest that passes the checks.")
-    ] = "auto",
-    allow_unfit: Annotated[
-        bool, Option("--allow-unfit", help="Export even a model that guesses or hardly answers.")
-    ] = False,
+    precision: Precision = "auto",
+    allow_unfit: AllowUnfit = False,
 ) -> None:
     name = str(context.info_name)
     files = cutlens.export_as(
         name, task, run=run, out=out, precision=precision, allow_unfit=allow_unfit
     )
+    _show(files, "Bundle" if name == "mobile" else "Saved")
+    if name == "mobile":
+        suggest("predict", files[0].path, "PHOTO")
+
+
+def _show(files: "list[Exported]", kind: str) -> None:
+    """Of one run."""
     mark_practice(files[0].metadata.practice)
     for file in files:
-        kind = "Bundle" if name == "mobile" else "Saved"
         say(f"{kind}: {file.path} ({file.bytes / 1e6:.1f} MB, {file.metadata.precision})")
         if agreement := file.metadata.agreement:
             say(f"Verdicts changed by export: {agreement.verdicts_changed} of {agreement.photos}")
@@ -44,12 +57,43 @@ def model_file(
     for part, measured in files[0].metadata.measured.items():
         say(f"Accuracy on {part}: {accuracy_text(measured)}")
     say("\n".join(files[0].conclusion))
-    if name == "mobile":
-        suggest("predict", files[0].path, "PHOTO")
 
 
 for _name in FORMAT_NAMES:
     app.command(_name, help=summary(_name))(model_file)
+
+
+@app.command()
+def web(
+    task: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Take this task's newest finished run.")
+    ] = None,
+    run: Annotated[
+        list[Path] | None, Option("--run", metavar="RUN", help="Take this run. Both may repeat.")
+    ] = None,
+    out: Annotated[Path, Option(metavar="DIR")] = Path("cutlens-web"),
+    precision: Precision = "auto",
+    runtime: Annotated[
+        Path | None,
+        Option(metavar="PATH", help="onnxruntime-web's tarball or folder. Default: fetched once."),
+    ] = None,
+    allow_unfit: AllowUnfit = False,
+) -> None:
+    """Write the inspector's app as a folder for any web host."""
+    from cutlens_export.web.folder import export_site
+    from cutlens_training.runs import choose_runs
+
+    runs = choose_runs(task or [], run or [])
+    for file in export_site(runs, out, precision, runtime, allow_unfit=allow_unfit):
+        _show([file], f"Model for {file.metadata.task.name}")
+    server = ["python", "-m", "http.server", "--bind", "127.0.0.1", "--directory", str(out), "8000"]
+    say(
+        f"\nWeb app: {out}\nTo try it here, run `{shlex.join(server)}`, and open http://localhost:8000"
+    )
+    say(
+        "For phones, copy the folder to any static host, under any path. It needs HTTPS for the "
+        "live camera, for records and for use offline, and no special headers."
+    )
 
 
 @app.command()

@@ -16,7 +16,8 @@ def in_words(fields: Fields) -> str:
         return "\n".join([*each, f"Sample of {len(each)} photos: {_verdict(fields)}"])
     picture = fields.get("heat_map") or fields.get("marked")
     saved = f" -> {picture}" if picture else ""
-    if fields.get("count"):
+    # A count of things that the model doesn't know, or can't see, would mislead.
+    if fields.get("count") and fields["outcome"] in ("recognised", "unsure"):
         return "\n  ".join([f"{fields['photo']}: {fields['count']} kernels{saved}", *_tray(fields)])
     return f"{fields['photo']}: {_verdict(fields)}{saved}"
 

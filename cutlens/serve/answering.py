@@ -51,6 +51,7 @@ def answer(model: Model, form: PredictForm, has_left: Callable[[], bool]) -> Fie
         model.contract.as_task().label_named(form.sound or None, "sound"),
         form.frame,
         (lambda _, picture: {"picture": data_uri(picture)}) if form.pictures else None,
+        draws_key=False,
     )
     results = list(judge_photos(model, uploads(), question))
     if not form.csv:

@@ -4,14 +4,13 @@ import mimetypes
 from collections.abc import Sequence
 from functools import partial
 from importlib.metadata import version
-from pathlib import Path
 from typing import Annotated
 
 import python_multipart  # noqa: F401  (FastAPI needs it for forms, and its absence should be told now)
 from anyio import CapacityLimiter, from_thread, to_thread
 from fastapi import FastAPI, Form, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
@@ -19,6 +18,7 @@ from cutlens.api.model import Model
 from cutlens.results import Fields
 from cutlens.serve.answering import MAX_PHOTOS, PredictForm, answer
 from cutlens.serve.guards import Guard
+from cutlens_core.apps import WEB_SOURCES, words
 from cutlens_core.errors import InputError
 from cutlens_core.tasks import name_key
 from cutlens_core.tasks.colours import label_colour
@@ -34,6 +34,14 @@ def create_app(
     app = FastAPI(title="Cutlens", version=version("cutlens"), docs_url=None, redoc_url=None)
     by_task = {name_key(model.contract.task.name): model for model in models}
     workers, max_bytes = CapacityLimiter(_AT_ONCE), max_megabytes * 10**6
+
+    @app.get("/", include_in_schema=False)
+    def page() -> FileResponse:
+        return FileResponse(WEB_SOURCES / "upload/index.html")
+
+    @app.get("/words.json", include_in_schema=False)
+    def page_words() -> Fields:
+        return words("web", "upload")
 
     @app.get("/api/models")
     def list_models() -> Fields:
@@ -54,17 +62,22 @@ def create_app(
 
     @app.exception_handler(InputError)
     def bad_input(_: Request, error: InputError) -> JSONResponse:
-        return JSONResponse({"detail": str(error)}, 400)
+        return JSONResponse({"detail": str(error), "problem": error.problem}, 400)
 
     @app.exception_handler(RequestValidationError)
     def bad_form(_: Request, error: RequestValidationError) -> JSONResponse:
         first = error.errors()[0]
         where = ": ".join(map(str, first["loc"][1:2]))
-        return JSONResponse({"detail": f"{where or 'the form'}: {first['msg']}"}, 400)
+        detail, problem = (
+            f"{where or 'the form'}: {first['msg']}",
+            "frame" if where == "frame" else "refused",
+        )
+        return JSONResponse({"detail": detail, "problem": problem}, 400)
 
     # Windows may have .js registered as plain text, which a browser refuses to run.
     mimetypes.add_type("text/javascript", ".js")
-    app.mount("/", StaticFiles(directory=Path(__file__).parent / "page", html=True))
+    for part in ("shared", "upload"):
+        app.mount(f"/{part}", StaticFiles(directory=WEB_SOURCES / part))
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=max_bytes)
     app.add_middleware(Guard, is_local=is_local, key=key)
     return app
@@ -80,4 +93,5 @@ def _describe(model: Model) -> Fields:
         ],
         "sound": model.contract.as_task().sound_label,
         "practice": model.contract.practice,
+        "id": model.contract.id,
     }

@@ -3,7 +3,6 @@
 import json
 import re
 from pathlib import Path
-from xml.etree import ElementTree
 
 from android.jvm import CLASSES
 from cutlens_core.bundle.engine import RUNTIME_VERSION
@@ -37,17 +36,6 @@ def test_the_app_agrees_with_predict(jvm, junit):
 
 def test_the_android_library_is_the_wheels_release():
     assert library("executorch").endswith(f":{RUNTIME_VERSION}")
-
-
-def test_every_string_is_translated():
-    english, chinese = (
-        [
-            (e.get("name"), len(e))
-            for e in ElementTree.parse(MAIN / f"res/{folder}/strings.xml").getroot()
-        ]
-        for folder in ("values", "values-zh")
-    )
-    assert english == chinese
 
 
 def test_only_the_screens_import_the_screens():

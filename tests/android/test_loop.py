@@ -2,11 +2,14 @@
 
 import json
 import shutil
+import subprocess
 import zipfile
 
 import openpyxl
 
+from cutlens_benchmarks.browser import PHONE, Host, chromium, open_app
 from cutlens_training.runs import Run
+from web import app as web
 
 
 def test_corrections_make_the_next_model(cli, jvm, junit, bundle, run, mutton_folders, tmp_path):
@@ -53,3 +56,25 @@ def test_a_history_of_format_2_reaches_the_office(cli, jvm, junit):
         oldest = json.loads(pack.read("records.jsonl").splitlines()[-1])
     assert oldest["time"] == "2026-12-31T09:30:00+08:00"
     assert [kind for kind, checksum in oldest["sha256"].items() if checksum] == ["photo"]
+
+
+def test_packs_go_between_the_two_apps(jvm, junit, site):
+    with chromium() as browser, Host(site) as host:
+        page = open_app(browser.new_context(**PHONE, locale="en-GB"), host.url)
+        web.pick(page, jvm.work / "fixtures/loin.jpg")
+        page.select_option("#sold_as", "striped")
+        page.click("#history")
+        assert "New: 14" in web.restore(page, jvm.outputs / "first-phone.zip")
+        *androids, own = web.records(page, 15)
+        assert own.keys() == androids[0].keys()
+        web.send(page, jvm.outputs / "from-web.zip", choice=1)
+        relay = [*jvm.junit, "org.cutlens.app.WebPackRelay"]
+        subprocess.run(relay, capture_output=True, timeout=120, check=True)
+        assert web.restore(page, jvm.outputs / "to-web.zip").endswith(
+            "Updated: 1\nAlready here: 14"
+        )
+        assert web.records(page, 15)[-1]["note"] == "seen on Android"
+        page.click("#more")
+        with page.expect_download() as download:
+            web.answer(page)
+        assert download.value.path().read_bytes() == (jvm.outputs / "history.csv").read_bytes()

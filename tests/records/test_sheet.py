@@ -1,6 +1,6 @@
 import re
 
-from browsers import chromium
+from cutlens_benchmarks.browser import chromium
 from packs import change, record, write_pack
 
 

@@ -19,7 +19,9 @@ def server(bundle, kernel_bundle, tmp_path_factory):
     labels = [{"name": name, "en": f"{MARKUP}{name}"} for name in "abc"]
     odd = tmp_path_factory.mktemp("odd") / "odd.cutlens"
     rewrite_bundle(
-        bundle, odd, {"task": {"name": "odd", "en": MARKUP, "zh": "odd"}, "labels": labels}
+        bundle,
+        odd,
+        {"task": {"name": "odd", "en": MARKUP, "zh": "odd"}, "labels": labels, "practice": True},
     )
     command = [sys.executable, "-m", "cutlens", "serve", bundle, kernel_bundle, odd]
     with subprocess.Popen(
@@ -34,6 +36,7 @@ def server(bundle, kernel_bundle, tmp_path_factory):
             url = re.search(r"http://\S+", process.stdout.readline())[0]
             yield SimpleNamespace(url=url, folder=folder, markup=MARKUP)
             process.send_signal(signal.SIGINT)
-            assert (process.communicate(timeout=30)[1], process.returncode) == ("", 0)
+            [said] = process.communicate(timeout=30)[1].splitlines()
+            assert (said.startswith("Practice model"), process.returncode) == (True, 0)
         finally:
             process.kill()

@@ -37,13 +37,15 @@ def test_off_this_computer_a_random_key_is_needed(served):
     result, client = served()
     key = re.search(r"/\?key=(\S{22}) ", result.out)[1]
     assert "█" in result.err and key not in served()[0].out
-    for path in ("/", "/page.js", "/api/models", "/openapi.json", "/?key=wrong", "/?key=羊"):
+    for path in ("/", "/upload/page.js", "/api/models", "/openapi.json", "/?key=wrong", "/?key=羊"):
         assert client.get(path).status_code == 401
     assert client.post("/api/predict", files={"photos": b"a"}).status_code == 401
     assert not client.cookies
     assert client.get("/api/models", headers={"Authorization": f"Bearer {key}"}).status_code == 200
     client.cookies.clear()
-    assert client.get(f"/?key={key}").status_code == client.get("/page.js").status_code == 200
+    assert (
+        client.get(f"/?key={key}").status_code == client.get("/upload/page.js").status_code == 200
+    )
 
 
 def test_scripts_can_set_the_key_or_do_without(served, monkeypatch):

@@ -1,22 +1,26 @@
 """The page in a real browser. Its pictures are left in build/screens, to be looked at."""
 
+import base64
 import csv
-import shutil
+import io
 
+import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from PIL import Image
+from playwright.sync_api import expect
 
+from cutlens_benchmarks.browser import chromium
 from cutlens_benchmarks.generated_trays import generate_tray
 from helpers import REPOSITORY, save
 from kernels import MOULDY, drawn_kernels
 
+BROKEN = {"name": "notes.jpg", "mimeType": "image/jpeg", "buffer": b"text"}
+
 
 @pytest.fixture(scope="module")
 def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
-    assert path, "These tests need Chromium or Chrome, which `make browser` installs"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+    with chromium() as made:
+        yield made
 
 
 @pytest.fixture
@@ -27,7 +31,9 @@ def open_page(browser, server):
         page = browser.new_page(viewport={"width": width, "height": 750}, locale=locale)
         page.on("pageerror", faults.append)
         page.on("dialog", faults.append)
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on(
+            "console", lambda said: "Content Security" in said.text and faults.append(said.text)
+        )
         page.on(
             "request", lambda r: r.url.startswith((server.url, "blob:")) or faults.append(r.url)
         )
@@ -50,31 +56,37 @@ def photo(mutton_folders):
 
 def send(page, files, screen):
     page.locator("#photos").set_input_files(files)
-    expect(page.locator("#download")).to_be_visible(timeout=60_000)
+    expect(page.locator("#download")).to_be_visible()
+    expect(page.locator("#cancel")).to_have_count(0, timeout=60_000)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert page.evaluate("Promise.all([...document.images].map(i => i.decode())).then(() => true)")
     page.screenshot(path=REPOSITORY / f"build/screens/{screen}.png", full_page=True)
     return page.locator("h2").all_inner_texts()
 
 
-def test_many_photos_give_verdicts_heat_maps_and_a_spreadsheet(open_page, photo):
-    page = open_page()
-    broken = {"name": "notes.jpg", "mimeType": "image/jpeg", "buffer": b"text"}
-    files = [photo("loin", "=羊.jpg"), broken, photo("羊后腿")]
-    assert send(page, files, "photos") == ["Hind shank", "Not judged", "Loin"]
-    expect(page.locator("article img")).to_have_count(2)
+def rows_of(page):
     with page.expect_download() as download:
         page.click("#download")
     content = download.value.path().read_bytes()
-    rows = list(csv.DictReader(content.decode("utf-8-sig").splitlines()))
     assert content.startswith(b"\xef\xbb\xbf")
-    assert [(row["photo"], row["label (Chinese)"]) for row in rows] == [
+    return list(csv.DictReader(content.decode("utf-8-sig").splitlines()))
+
+
+def test_many_photos_give_verdicts_heat_maps_and_a_spreadsheet(open_page, photo):
+    page = open_page()
+    files = [photo("loin", "=羊.jpg"), BROKEN, photo("羊后腿")]
+    assert send(page, files, "photos") == ["Loin", "Not judged", "Hind shank"]
+    expect(page.locator("article img")).to_have_count(2)
+    assert [(row["photo"], row["label (Chinese)"]) for row in rows_of(page)] == [
         ("'=羊.jpg", "羊背脊"),
         ("notes.jpg", ""),
         ("a.jpg", "羊后腿"),
     ]
     page.click("#language")
-    assert page.locator("h2").all_inner_texts() == ["羊后腿", "未能判定", "羊背脊"]
+    page.reload()
+    expect(page.locator("h2")).to_have_text(["羊背脊", "未能判定", "羊后腿"])
+    expect(page.locator("figcaption")).to_have_text(["青色是支持此答案的位置。"] * 2)
+    assert "photo" not in page.inner_text("#results")
 
 
 def test_a_dropped_photo_is_judged_once(open_page, photo):
@@ -92,36 +104,82 @@ def test_a_sample_that_disagrees_says_so_in_chinese_on_a_phone(open_page, photo)
     page = open_page(360, "zh-CN")
     page.select_option("#mode", "sample")
     files = [photo("loin", "很长的名字" * 20 + ".jpg"), photo("Fore Shank")]
-    assert send(page, files, "sample") == ["无法确定", "羊背脊", "羊前腿"]
+    send(page, files[0], "sample")
+    assert send(page, files[1], "sample") == ["无法确定", "羊背脊", "羊前腿"]
     expect(page.locator("#results")).to_contain_text("结果不一致")
+    assert send(page, BROKEN, "sample-broken")[0] == "未能判定"
+    page.click("article button:has-text('移除')")
+    page.click("#new_sample")
+    assert send(page, files[1], "samples") == ["无法确定", "羊背脊", "羊前腿", "羊前腿", "羊前腿"]
 
 
 def test_a_tray_is_counted_and_marked(open_page, tmp_path):
     kernels = drawn_kernels(30, 100) + drawn_kernels(10, 101, colour=MOULDY)
-    page = open_page()
+    page = open_page(360)
     page.select_option("#task", "籽粒")
     page.select_option("#mode", "tray")
     tray = save(generate_tray(kernels, (15, 15, 15), 0).image, tmp_path / "tray.jpg", quality=95)
     assert send(page, tray, "tray") == ["40 kernels"]
     expect(page.locator("#results")).to_contain_text("by count and not by mass")
+    expect(page.locator("h2")).to_be_in_viewport()
+    expect(page.locator("article img")).to_be_in_viewport()
+    page.click(".enlarge")
+    assert page.locator("dialog img").bounding_box()["width"] == 2000
+    page.click("dialog button")
+    page.click("#language")
+    page.fill("#grid", "ten")
+    send(page, tray, "tray-zh")
+    expect(page.locator("article").last).to_contain_text("孔位行列数不对")
+    page.fill("#grid", "")
+    strangers = generate_tray(drawn_kernels(20, 1, colour=(40, 90, 230)), (15, 15, 15), 0).image
+    assert send(page, save(strangers, tmp_path / "blue.jpg"), "tray-refused")[-1] == "不认识此物"
 
 
 def test_names_and_labels_stay_text_and_a_large_file_is_explained(open_page, photo, server):
     page = open_page(360)
     page.select_option("#task", "odd")
     large = {"name": "large.jpg", "mimeType": "image/jpeg", "buffer": bytes(5_100_000)}
-    assert send(page, [photo("loin", server.markup), large], "markup")[1] == f"{server.markup}a"
-    assert server.markup in page.locator("article small").all_inner_texts()
-    expect(page.locator("#results")).to_contain_text("over the limit of 5 MB")
+    assert send(page, [photo("loin", server.markup), large], "markup")[0] == f"{server.markup}a"
+    expect(page.locator("article small").first).to_contain_text(server.markup)
+    expect(page.locator("#results")).to_contain_text("over the server's limit")
     expect(page.locator("img")).to_have_count(1)
-    with page.expect_download() as download:
-        page.click("#download")
-    assert 'large.jpg","error"' in download.value.path().read_text("utf-8")
+    page.select_option("#task", "mutton")
+    send(page, photo("loin"), "two-models")
+    assert [
+        (row["outcome"], row["model"].split()[0], row["practice"]) for row in rows_of(page)
+    ] == [
+        ("recognised", "odd", "true"),
+        ("error", "odd", "true"),
+        ("recognised", "mutton", "false"),
+    ]
+    assert [card.locator(".practice").count() for card in page.locator("article").all()] == [
+        1,
+        1,
+        0,
+    ]
 
 
-def test_both_languages_have_every_word(open_page):
-    english, chinese = open_page().evaluate(
-        """import("/words.js").then(({ WORDS }) =>
-        Object.values(WORDS).map((each) => [...Object.keys(each), ...Object.keys(each.advice)]))"""
-    )
-    assert english == chinese
+def test_a_refusal_has_no_tint(open_page, tmp_path):
+    page = open_page()
+    send(page, save(Image.new("RGB", (300, 300), (9, 4, 4)), tmp_path / "dark.png"), "refusal")
+    picture = base64.b64decode(page.get_attribute("article img", "src").partition(",")[2])
+    assert np.array(Image.open(io.BytesIO(picture))).max() < 15
+    expect(page.locator("figcaption")).to_have_count(0)
+
+
+def test_a_stalled_or_stopped_server_is_told_and_the_page_goes_on(open_page, photo):
+    page, held = open_page(), []
+    page.route("**/api/*", lambda route: held.append(route))
+    page.locator("#photos").set_input_files([photo("loin")] * 2)
+    page.click("#clear")
+    expect(page.locator("article")).to_have_count(0)
+    page.locator("#photos").set_input_files([photo("loin"), photo("羊后腿")])
+    expect(page.locator("#status")).to_contain_text("does not answer", timeout=10_000)
+    page.click("#cancel")
+    expect(page.locator("article > p")).to_have_text(["Stopped before it was judged."] * 2)
+    page.route("**/api/*", lambda route: route.abort())
+    page.click("#try_again")
+    expect(page.locator("article > p")).to_contain_text(["does not answer"] * 2)
+    page.route("**/api/*", lambda route: route.continue_())
+    page.click("#try_again")
+    expect(page.locator("h2")).to_have_text(["Loin", "Hind shank"], timeout=60_000)

@@ -168,6 +168,16 @@ def choose_run(task: str | None, path: Path | None) -> Run:
     return run
 
 
+def choose_runs(tasks: list[str], paths: list[Path]) -> list[Run]:
+    """The runs named, and the newest of each task that they don't cover, with the tasks first."""
+    named = [*map(Run, paths)]
+    chosen = []
+    for task in dict.fromkeys(map(task_name, tasks)):
+        own = [run for run in named if name_key(run.settings.task.name) == name_key(task)]
+        chosen += own or [choose_run(task, None)]
+    return list(dict.fromkeys(chosen + named)) or [choose_run(None, None)]
+
+
 def runs_of(task: str, *, finished: bool, may_be_none: bool = False) -> list[Run]:
     """The newest first."""
     found = sorted(_dated_runs(task, finished), key=lambda dated: dated[0], reverse=True)

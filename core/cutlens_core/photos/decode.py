@@ -45,8 +45,8 @@ Box = tuple[float, float, float, float]
 
 
 class UnreadablePhotoError(InputError):
-    def __init__(self, path: Path | str, cause: str) -> None:
-        super().__init__(f"{path}: {cause}")
+    def __init__(self, path: Path | str, cause: str, problem: str = "unreadable") -> None:
+        super().__init__(f"{path}: {cause}", problem)
         self.cause = cause
 
 
@@ -95,7 +95,9 @@ def decode_stream(file: BinaryIO, name: Path | str, min_side: int) -> Photo:
         if size == 0:
             raise UnreadablePhotoError(name, "is empty")
         if size > MAX_FILE_BYTES:
-            raise UnreadablePhotoError(name, f"is over the limit of {MAX_FILE_BYTES // 10**6} MB")
+            raise UnreadablePhotoError(
+                name, f"is over the limit of {MAX_FILE_BYTES // 10**6} MB", "too_large"
+            )
         file.seek(0)
         return _decode(name, file.read(), min_side)
 
@@ -117,7 +119,7 @@ def _explaining_failure(path: Path | str) -> Iterator[None]:
         raise
     except Image.DecompressionBombError as error:
         cause = f"is too large: the limit is {MAX_PIXELS // 10**6} megapixels"
-        raise UnreadablePhotoError(path, cause) from error
+        raise UnreadablePhotoError(path, cause, "too_large") from error
     except Exception as error:  # Each decoder has its own exceptions for damaged data.
         cause = getattr(error, "strerror", None) or f"is truncated or damaged ({error})"
         if isinstance(error, MemoryError) or _NO_MEMORY.search(str(error)):

@@ -14,7 +14,7 @@ from cutlens_core.errors import InputError
 from cutlens_core.photos.decode import Box, Photo
 from cutlens_core.photos.preprocessing import Pixels
 from cutlens_core.trays.foreground import Mask, Plane, contrast_with_tray, foreground
-from cutlens_core.trays.grid import MAX_KERNELS, Grid
+from cutlens_core.trays.grid import MAX_KERNELS, Grid, GridError
 from cutlens_core.trays.separation import depth_inside, divide_at_necks, divide_at_notches
 
 # A 12 MP photo is decoded whole, because each kernel is a small part of it.
@@ -97,7 +97,8 @@ def find_kernels(photo: Photo, source: object, grid: Grid | None = None) -> Tray
     if len(found) > MAX_KERNELS:
         raise InputError(
             f"{source}: shows over {MAX_KERNELS:,} kernels, which is the limit, or a background "
-            "that is not plain"
+            "that is not plain",
+            "too_many_kernels",
         )
     kernels, bare = [], np.ones((height, width), bool)
     for patch, cell in found:
@@ -207,7 +208,7 @@ def _in_cells(
     rows = np.linspace(top * height, bottom * height, grid.rows + 1).round().astype(int)
     columns = np.linspace(left * width, right * width, grid.columns + 1).round().astype(int)
     if min(np.diff(rows).min(), np.diff(columns).min()) < 8:
-        raise InputError(f"{source}: is too small for a grid of {grid.rows}x{grid.columns}")
+        raise GridError(f"{source}: is too small for a grid of {grid.rows}x{grid.columns}")
     within = np.zeros((height, width), bool)
     within[rows[0] : rows[-1], columns[0] : columns[-1]] = True
     mask = foreground(contrast_with_tray(pixels, within), ~within)

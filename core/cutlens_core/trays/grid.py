@@ -12,6 +12,11 @@ MAX_KERNELS = 3000
 _FIELDS = TypeAdapter(tuple[int, int, tuple[float, float, float, float]])
 
 
+class GridError(InputError):
+    def __init__(self, message: str) -> None:
+        super().__init__(message, "grid")
+
+
 @dataclass(frozen=True)
 class Grid:
     """Equal cells over `box`: left, top, right and bottom, as shares of the upright photo."""
@@ -24,29 +29,29 @@ class Grid:
         try:
             _FIELDS.validate_python((self.rows, self.columns, tuple(self.box)), strict=True)
         except (TypeError, ValueError) as error:
-            raise InputError("A grid is two whole numbers, and a box of four shares") from error
+            raise GridError("A grid is two whole numbers, and a box of four shares") from error
         left, top, right, bottom = self.box
         if not (self.rows > 0 and 0 < self.rows * self.columns <= MAX_KERNELS):
-            raise InputError(f"A grid must have from 1 to {MAX_KERNELS:,} cells")
+            raise GridError(f"A grid must have from 1 to {MAX_KERNELS:,} cells")
         if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
-            raise InputError("A grid's box is left, top, right and bottom, each from 0 to 1")
+            raise GridError("A grid's box is left, top, right and bottom, each from 0 to 1")
 
 
 def parse_grid(cells: str | None, box: str | None) -> Grid | None:
     """From text such as "10x12" and "0.1,0.05,0.9,0.95"."""
     if not cells:
         if box:
-            raise InputError("A grid's box needs the grid too, such as 10x12")
+            raise GridError("A grid's box needs the grid too, such as 10x12")
         return None
     found = re.fullmatch(r"\s*(\d{1,6})\s*[x×*,]\s*(\d{1,6})\s*", _plain(cells))
     if not found:
-        raise InputError(f"'{cells}' is not a grid; give rows and columns, such as 10x12")
+        raise GridError(f"'{cells}' is not a grid; give rows and columns, such as 10x12")
     try:
         left, top, right, bottom = map(
             float, re.split(r"[,;\s]+", _plain(box or "0,0,1,1").strip())
         )
     except ValueError as error:
-        raise InputError(f"'{box}' is not a box; give four shares, such as 0.1,0,0.9,1") from error
+        raise GridError(f"'{box}' is not a box; give four shares, such as 0.1,0,0.9,1") from error
     return Grid(int(found[1]), int(found[2]), (left, top, right, bottom))
 
 

@@ -12,7 +12,7 @@ _TRAY_PICTURE_SIZE = 2000
 _NO_ANSWER = "#DDDDDD"
 
 
-def tray_picture(photo: Photo, tray: TrayVerdict) -> Image.Image:
+def tray_picture(photo: Photo, tray: TrayVerdict, *, with_key: bool = True) -> Image.Image:
     """Each kernel is boxed and has its label's number, or a question mark. A key lies below."""
     scale = _TRAY_PICTURE_SIZE / max(photo.size)
     width, height = (max(1, round(side * scale)) for side in photo.size)
@@ -35,7 +35,7 @@ def tray_picture(photo: Photo, tray: TrayVerdict) -> Image.Image:
             key.append(
                 (f"{marks[label][0]}  {name if name.isascii() else ''}: {count}", marks[label][1])
             )
-    return _with_key(picture, key)
+    return _with_key(picture, key) if with_key else picture
 
 
 def _with_key(picture: Image.Image, key: Sequence[tuple[str, str]]) -> Image.Image:

@@ -54,7 +54,7 @@ def kernel_photos(
     `frame` settles the scale: the side of one training photo, in the tray photo's pixels.
     """
     if frame is not None and not 8 <= frame <= MAX_FRAME:
-        raise InputError(f"A kernel's frame must be from 8 to {MAX_FRAME} pixels")
+        raise InputError(f"A kernel's frame must be from 8 to {MAX_FRAME} pixels", "frame")
     if not tray.kernels:
         return
     known = contract and contract.kernel_framing

@@ -8,6 +8,7 @@ from cutlens_core.bundle.manifest import HEAT_MAP, Contract, Outputs
 from cutlens_core.errors import InputError
 from cutlens_core.photos.decode import Photo
 from cutlens_core.photos.preprocessing import Pixels, preprocess
+from cutlens_core.verdicts.verdict import first_failed
 
 _TINT = np.array([0, 229, 255])
 _MOST_OPAQUE = 0.65
@@ -29,4 +30,7 @@ def heat_picture(contract: Contract, photo: Photo, outputs: Outputs) -> Image.Im
     if HEAT_MAP not in shapes:
         raise InputError("This bundle's model gives no heat map")
     large = preprocess(photo, _HEAT_PICTURE_SIZE, contract.input.fit)
+    # A refusal has no answer to explain.
+    if first_failed(contract.thresholds, outputs):
+        return Image.fromarray(large)
     return Image.fromarray(overlay(large, outputs[HEAT_MAP].reshape(shapes[HEAT_MAP][-2:])))

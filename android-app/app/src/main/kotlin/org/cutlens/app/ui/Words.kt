@@ -71,7 +71,7 @@ class Words(private val context: Context) {
             if (verdict.reason ==
                 DISAGREE
             ) {
-                R.string.advice_disagree
+                R.string.advice_photos_disagree
             } else {
                 R.string.advice_unsure
             },

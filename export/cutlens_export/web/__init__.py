@@ -1,0 +1,1 @@
+"""`export web`: the inspector's app as a folder for any static host."""

@@ -1,0 +1,116 @@
+"""The rules that each app writes again, against Python's."""
+
+import base64
+import dataclasses
+import json
+import re
+
+import numpy as np
+import pytest
+from PIL import ExifTags, Image
+
+from cutlens_core.apps import WEB_SOURCES, words
+from cutlens_core.photos.decode import DECODE_MIN_SIDE, decode_photo
+from cutlens_core.photos.preprocessing import preprocess
+from cutlens_core.verdicts.sample import judge_sample
+from cutlens_export.android.project import MAIN
+from helpers import SAMPLE_VECTORS, random_samples, save, scene
+
+
+@pytest.fixture
+def run_script(page, site):
+    """With every named export of the modules in scope as `app`."""
+    folder = json.loads((site / "release.json").read_bytes())["id"]
+
+    def run(modules, script, argument):
+        imports = ", ".join(f'await import("./{folder}/{name}.js")' for name in modules)
+        return page.evaluate(
+            f"async (given) => {{ const app = Object.assign({{}}, {imports}); {script} }}", argument
+        )
+
+    return run
+
+
+def test_the_input_is_pythons(run_script, tmp_path):
+    random, photos = np.random.default_rng(0), []
+    for orientation in range(1, 9):
+        exif = Image.Exif()
+        exif[ExifTags.Base.Orientation] = orientation
+        size = (2801, 2100) if orientation in (3, 6) else (301, 212)
+        photos.append(save(scene(orientation, size), tmp_path / f"{orientation}.jpg", exif=exif))
+    photos += [
+        save(scene(0, size), tmp_path / f"{size[0]}.jpg") for size in [(701, 513), (1100, 1503)]
+    ]
+    for number, (height, width) in enumerate([(1, 1), (3, 200), *random.integers(2, 400, (5, 2))]):
+        noise = random.integers(0, 256, (height, width, 4), np.uint8)
+        noise[..., 3] = np.where(noise[..., 3] < 40, 0, 255)
+        photos.append(save(Image.fromarray(noise), tmp_path / f"noise-{number}.png"))
+    script = f"""const file = new Blob([Uint8Array.fromBase64(given.data)]);
+        const picture = await app.decodeUpright(file, {DECODE_MIN_SIDE});
+        return app.rgbOf(app.frame(picture, 97, given.fit)).toBase64();"""
+    for photo in photos:
+        for fit in ("crop", "pad"):
+            given = {"data": base64.b64encode(photo.read_bytes()).decode(), "fit": fit}
+            theirs = base64.b64decode(
+                run_script(["app/photo/decoding", "app/photo/framing"], script, given)
+            )
+            ours = preprocess(decode_photo(photo), 97, fit).ravel().astype(int)
+            assert np.abs(np.frombuffer(theirs, np.uint8) - ours).max() == 0, (photo.name, fit)
+
+
+def test_a_samples_verdict_is_pythons(run_script):
+    samples = [dataclasses.asdict(judge_sample(photos)) for photos in random_samples(300)]
+    script = "return given.map(({ photos }) => app.judgeSample(photos));"
+    for ours, theirs in zip(samples, run_script(["shared/sample"], script, samples), strict=True):
+        assert theirs.pop("probabilities") == pytest.approx(ours["probabilities"])
+        assert theirs == pytest.approx({key: ours[key] for key in theirs})
+
+    vectors = json.loads(SAMPLE_VECTORS.read_bytes())
+    script = """const labels = [..."abc"].map((name) => ({ name }));
+        const outputsOf = (name) => Object.entries(given.outputs[name])
+          .map(([key, values]) => [key, Float32Array.from(values)]);
+        const verdictOf = (name) =>
+          app.decide({ ...given, labels }, Object.fromEntries(outputsOf(name)));
+        return given.samples.map(({ photos }) => app.judgeSample(photos.map(verdictOf)));"""
+    found = run_script(["shared/sample", "app/model/verdict"], script, vectors)
+    keys = ("outcome", "reason", "label", "confidence")
+    for ours, theirs in zip(vectors["samples"], found, strict=True):
+        assert [theirs[key] for key in keys] == pytest.approx([ours[key] for key in keys], abs=1e-6)
+
+
+def test_a_label_waits_for_five_still_frames_that_agree(run_script):
+    def frame(label, motion=0, outcome="unfamiliar"):
+        return {
+            "verdict": {"label": label, "outcome": "recognised" if label else outcome},
+            "motion": motion,
+        }
+
+    frames = [*[frame("a")] * 5, frame("b"), *[frame("a")] * 4, frame("a", 0.2), *[frame(None)] * 3]
+    script = "const steady = new app.Steadiness(); return given.map((each) => steady.next(each));"
+    said = run_script(["app/model/steadiness"], script, frames)
+    assert [at for at, each in enumerate(said) if "label" in each] == [4]
+    assert (said[10], said[-1]) == ({"hint": "hint_hold_still"}, {"hint": "hint_move_closer"})
+
+
+def test_every_word_has_both_languages_and_a_use():
+    table = words("android", "web", "upload")
+    sources = [
+        *WEB_SOURCES.rglob("*.js"),
+        *MAIN.rglob("*.kt"),
+        *MAIN.glob("res/layout*/*"),
+        *MAIN.glob("*.xml"),
+    ]
+    code = "".join(path.read_text("utf-8") for path in sources)
+    for key, texts in table.items():
+        assert sorted(re.findall(r"\{\d}", texts["en"])) == sorted(
+            re.findall(r"\{\d}", texts["zh"])
+        )
+        assert re.search(rf"\b{key}\b", code) or f"`{key.partition('_')[0]}_${{" in code, key
+    for folder, sections in {
+        "app": ["web"],
+        "shared": ["web"],
+        "upload": ["web", "upload"],
+    }.items():
+        own = "".join(path.read_text("utf-8") for path in (WEB_SOURCES / folder).rglob("*.js"))
+        used = re.findall(r"""(?:say|setNotice|actionButton|Problem)\(\s*["](\w+)""", own)
+        assert used and set(used) <= words(*sections).keys()

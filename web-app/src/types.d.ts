@@ -1,0 +1,116 @@
+// The shapes in docs/bundle.md and docs/pack.md.
+
+type Language = "en" | "zh";
+type Names = { name: string; en: string; zh: string };
+type Fit = "crop" | "pad";
+type Outputs = Record<string, ArrayLike<number>>;
+type Threshold = {
+  score: string;
+  minimum?: number | null;
+  maximum?: number | null;
+  outcome: string;
+  reason?: string | null;
+};
+
+interface Verdict {
+  outcome: string;
+  reason: string | null;
+  label: string | null;
+  confidence: number;
+  probabilities: Record<string, number>;
+}
+
+interface Model {
+  task: Names;
+  labels: Names[];
+  practice: boolean;
+  id: string;
+  date: string;
+  parent: string | null;
+  input: { size: number; fit: Fit; decode_min_side: number };
+  outputs: { name: string; shape: number[] }[];
+  thresholds: Threshold[];
+  probe: { expected: Record<string, number[]>; tolerance: Record<string, number> };
+  sha256: string;
+  /** From the export's root. */
+  file: string;
+  probe_file: string;
+}
+
+/** One export. The keys of `files` are paths from its root, and the values their checksums. */
+interface Release {
+  id: string;
+  runtime: string;
+  models: Model[];
+  files: Record<string, string>;
+}
+
+type HeatMap = { side: number; shares: number[]; fit: Fit };
+type Field = "inspector" | "stall" | "note" | "sold_as" | "correction";
+type Change = { time: string; field: string; from: string | null; to: string | null; verdict?: Verdict };
+type Checksums = { photo: string | null; input: string | null; original: string | null };
+type Pictures = { photo?: Blob; input?: Blob };
+
+interface Inspection extends Verdict {
+  id: string;
+  time: string;
+  phone: string;
+  inspector: string;
+  stall: string;
+  note: string;
+  task: string;
+  model: string;
+  sample: string;
+  sold_as: string | null;
+  correction: string | null;
+  sha256: Checksums;
+  changes: Change[];
+  task_names?: Names;
+  labels?: Names[];
+  practice?: boolean;
+  milliseconds?: number | null;
+  model_id?: string | null;
+  model_date?: string | null;
+  heat_map?: HeatMap | null;
+}
+
+/** A record, with the verdicts of all its sample's photos. */
+interface Entry {
+  record: Inspection;
+  sample: Verdict[];
+  conclusion: Verdict;
+}
+
+/** `token` asks the worker for this photo's pictures. `motion` is the mean change since the frame before. */
+type Judged = { verdict: Verdict; heatMap: HeatMap | null; token: number; motion: number };
+type Kept = { pictures: Required<Pictures>; sha256: Checksums };
+
+interface ServedModel {
+  task: Names;
+  labels: (Names & { colour: string })[];
+  sound: string | null;
+  practice: boolean;
+  id: string | null;
+}
+
+/** An object of `predict --json`, as the upload page's server gives it. */
+interface Result extends Verdict {
+  photo: string;
+  problem?: string;
+  picture?: string;
+  count?: number;
+  counts?: Record<string, number>;
+  unanswered?: number;
+  unsound?: { share: number | null; interval: [number, number] } | null;
+  kernels?: Verdict[];
+}
+
+/** A photo on the upload page. It has no result while it waits. */
+interface Upload {
+  id: number;
+  name: string;
+  model: ServedModel;
+  fields: Record<string, string>;
+  sample: number | null;
+  result: Result | null;
+}
