@@ -44,5 +44,5 @@ pictures: install android-tools browser
 	rm -rf build/pictures
 	$(BIN)/cutlens demo --out build/pictures
 	$(BIN)/python -m pytest --quiet tests/android/test_app.py::test_the_kotlin_tests_pass
-	$(BIN)/python docs/pictures/draw.py android-app/app/build/jvm/outputs/screens/en-verdict.png \
+	$(BIN)/python docs/pictures/draw.py android-app/app/build/jvm/outputs/screens \
 		build/pictures/runs/*/report.html

@@ -1,4 +1,4 @@
-"""Draws the README's pictures: `make pictures` first makes a run, and the app's screens."""
+"""Draws the docs' pictures: `make pictures` first makes a run, and the app's screens."""
 
 import io
 import shutil
@@ -9,6 +9,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 MAX_BYTES = 150_000
+STEPS, GAP = ("verdict", "really", "history", "send"), 16
 
 
 def save(picture: Image.Image, name: str) -> None:
@@ -19,8 +20,16 @@ def save(picture: Image.Image, name: str) -> None:
         sys.exit(f"{path}: is over {MAX_BYTES:,} bytes")
 
 
-screen, report = map(Path, sys.argv[1:])
-save(Image.open(screen), "app.png")
+screens, report = map(Path, sys.argv[1:])
+save(Image.open(screens / "en-verdict.png"), "app.png")
+for language in ("en", "zh"):
+    steps = [Image.open(screens / f"{language}-{step}.png") for step in STEPS]
+    width, height = steps[0].size
+    strip = Image.new("RGB", (len(steps) * (width + GAP) - GAP, height), "grey")
+    for place, step in enumerate(steps):
+        corner = place * (width + GAP) + (width - step.width) // 2, (height - step.height) // 2
+        strip.paste(step, corner, step)
+    save(strip, f"inspector-{language}.png")
 with sync_playwright() as playwright:
     chromium = shutil.which("chromium") or shutil.which("google-chrome")
     page = playwright.chromium.launch(executable_path=chromium).new_page()

@@ -46,7 +46,7 @@ def test_a_new_export_takes_over_and_the_records_stay(page, host, model, photos)
     host.server.stop()
     assert model_after_a_restart(page, photos["marbled"]) == "next"
     records(page, 2)
-    page.wait_for_selector("body[data-offline]")
+    page.wait_for_timeout(1000)
     assert len(page.evaluate("caches.keys()")) == 2
 
 

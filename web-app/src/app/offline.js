@@ -36,12 +36,16 @@ export async function makeCurrent(release) {
   await (await caches.open(CURRENT)).put(ROOT, new Response(page, { headers }));
 }
 
-/** Each open tab holds a lock, so that its own export stays. @param {Release} running */
-export async function dropUnused(running) {
+/** While a tab is open, no other drops its export. @param {Release} running */
+export function hold(running) {
   navigator.locks.request(PREFIX + running.id, { mode: "shared" }, () => new Promise(() => {}));
-  const page = (await (await caches.match(ROOT))?.text()) ?? "";
+}
+
+/** What the host now offers stays too, so that a broken download goes on where it stopped. @param {Release | null} offered */
+export async function dropUnused(offered) {
+  const wanted = `${await (await caches.match(ROOT))?.text()} ${offered?.id}`;
   for (const name of await caches.keys()) {
-    if (!name.startsWith(PREFIX) || name === CURRENT || page.includes(name.slice(PREFIX.length))) continue;
+    if (!name.startsWith(PREFIX) || name === CURRENT || wanted.includes(name.slice(PREFIX.length))) continue;
     await navigator.locks.request(name, { ifAvailable: true }, (lock) => lock && caches.delete(name));
   }
 }

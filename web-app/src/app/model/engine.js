@@ -20,10 +20,7 @@ export class Engine {
       if (data.problem) asked?.reject(new Problem(...data.problem));
       else asked?.resolve(data.result);
     };
-    this.#worker.onerror = () => {
-      this.#broken = new Problem("problem_download");
-      for (const { reject } of this.#waiting.values()) reject(this.#broken);
-    };
+    this.#worker.onerror = () => this.close("problem_download");
   }
 
   /** @param {Model} model @returns {Promise<void>} */
@@ -41,8 +38,11 @@ export class Engine {
     return this.#ask("keep", token);
   }
 
-  close() {
+  /** Whoever is waiting is told. */
+  close(problem = "problem_web_model_failed") {
     this.#worker.terminate();
+    this.#broken = new Problem(problem);
+    for (const { reject } of this.#waiting.values()) reject(this.#broken);
   }
 
   /** @param {string} request @param {unknown} value @returns {Promise<never>} */

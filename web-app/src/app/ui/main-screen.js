@@ -25,6 +25,7 @@ let queue = Promise.resolve();
 
 const gallery = filePicker("photo", { accept: "image/*" }, judgePhoto);
 const cameraApp = filePicker("camera", { accept: "image/*", capture: "environment" }, judgePhoto);
+export const photosKept = () => queue;
 export const pickers = [gallery, cameraApp];
 
 /** The record on show may have been changed or deleted elsewhere. */

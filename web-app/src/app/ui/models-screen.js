@@ -4,6 +4,7 @@ import { nameOf, say } from "../../shared/words.js";
 import { release, state, useModel } from "../state.js";
 import { attempt, whileBusy } from "./dialogs.js";
 import { modelName } from "./entry-panel.js";
+import { photosKept, showMessage } from "./main-screen.js";
 import { redraw, showScreen, tickBox } from "./screen.js";
 
 export function showModels() {
@@ -32,7 +33,8 @@ function modelRow(model, index) {
 async function choose(model) {
   const before = state.model;
   try {
-    await useModel(model);
+    await useModel(model, photosKept());
+    showMessage(null);
   } catch (error) {
     await useModel(before).catch(() => {});
     throw error;

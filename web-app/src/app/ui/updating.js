@@ -25,8 +25,8 @@ export async function start() {
   );
   try {
     await kept;
+    offline.hold(release);
     if (hasOpened) await offline.makeCurrent(release);
-    await offline.dropUnused(release);
     document.body.dataset.offline = "ready";
   } catch {
     setNotice("notice_not_offline", isSecureContext);
@@ -39,6 +39,7 @@ export async function checkForUpdate() {
   isChecking = true;
   try {
     const offered = await offline.newRelease(release);
+    await offline.dropUnused(offered);
     if (!offered) return;
     await offline.tryOut(offered);
     setNotice("notice_update_failed", false);
