@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install android-tools browser demo test lint apk pictures
+.PHONY: install android-tools browser tray-finder demo test lint apk pictures
 
 install: .venv/installed
 
@@ -16,10 +16,13 @@ android-tools:
 browser:
 	command -v chromium || command -v google-chrome || bash .ci/apt-install chromium
 
+tray-finder: install
+	OMP_NUM_THREADS=1 $(BIN)/python -c "from cutlens_core.trays.finder import load_finder; load_finder()"
+
 demo: install
 	$(BIN)/cutlens demo
 
-test: install android-tools browser
+test: install android-tools browser tray-finder
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 
 web-app/node_modules: web-app/package-lock.json

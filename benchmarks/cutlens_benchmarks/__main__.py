@@ -62,6 +62,15 @@ def main() -> int:
     trays.add_argument("photos", type=Path, help="the folder of the public sets")
     trays.add_argument("bundle", type=Path)
 
+    plates = targets.add_parser("plates", help="counts and refusals on generated plates")
+    plates.add_argument("photos", type=Path, help="the folder of the public sets")
+    plates.add_argument("--seed", type=int, default=0)
+
+    unsound = targets.add_parser("unsound", help="the unsound share's interval, on mixed lots")
+    unsound.add_argument("photos", type=Path, help="a folder of kernels for each label")
+    unsound.add_argument("bundle", type=Path)
+    unsound.add_argument("--sound", required=True, metavar="LABEL")
+
     batch = targets.add_parser("batch", help="the memory of predict for 10,000 photos")
     batch.add_argument("bundle", type=Path)
 

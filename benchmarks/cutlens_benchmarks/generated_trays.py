@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFilter
@@ -17,15 +16,6 @@ class GeneratedTray:
     image: Image.Image
     centres: list[tuple[float, float]]
     touching: int
-
-
-def lift_kernel(path: Path) -> Image.Image:
-    """From a photo of one kernel on black, the kernel with a transparent surround."""
-    pixels = np.asarray(Image.open(path).convert("RGB"))
-    labels, _ = ndimage.label(ndimage.binary_opening(pixels.max(2) > 35))
-    mask = ndimage.binary_fill_holes(labels == np.bincount(labels.ravel())[1:].argmax() + 1)
-    kernel = Image.fromarray(np.dstack([pixels, 255 * mask.astype(np.uint8)]))
-    return kernel.crop(kernel.getbbox())
 
 
 def generate_tray(

@@ -7,6 +7,11 @@ _ADVICE = {
     "unsure": "try another angle, or check it by hand",
     "unfamiliar": "this is not like the photos the model was trained on",
     "retake": "take the photo again",
+    "no kernels found": "spread them on a plain surface of another colour, and move closer",
+    "no surface found": "put them on one plain plate, dish or sheet, in the middle of the photo",
+    "kernels too small": "move closer, or photograph fewer at a time",
+    "kernels heaped or unclear": "spread them in one layer, and hold the camera still",
+    "grid does not fit": "check --grid and --grid-box against the pits",
 }
 
 
@@ -29,20 +34,22 @@ def _verdict(fields: Fields) -> str:
     if outcome == "recognised":
         return f"{fields['label']} ({fields['confidence']:.0%})"
     reason = f" ({fields['reason']})" if fields["reason"] else ""
-    return f"{outcome}{reason}: {_ADVICE[outcome]}"
+    return f"{outcome}{reason}: {_ADVICE.get(fields['reason']) or _ADVICE[outcome]}"
 
 
 def _tray(fields: Fields) -> list[str]:
     counts = enumerate(fields["counts"].items(), 1)
     lines = [f"{number} {label}: {count}" for number, (label, count) in counts]
     lines.append(f"? no answer: {fields['unanswered']}")
+    if fields["specks"]:
+        lines.append(f"Specks, not counted: {len(fields['specks'])}")
     if any(kernel["reason"] == "size unknown" for kernel in fields["kernels"]):
         lines.append("Some answers depend on the kernels' real size: give the scale with --frame")
     if unsound := fields["unsound"]:
         low, high = map(percent, unsound["interval"])
         lines.append(
-            f"Unsound, by count and not by mass: {percent(unsound['share'])} of those answered "
-            f"(95% interval for all: {low} to {high})"
+            f"Unsound, by count and not by mass: about {percent(unsound['share'])} "
+            f"(95% interval {low} to {high})"
         )
     elif fields["unanswered"] < fields["count"]:
         lines.append("For the unsound share, name the sound label with --sound")

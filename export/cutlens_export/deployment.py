@@ -78,6 +78,7 @@ class Deployment:
             outputs=self.graph.describe_outputs(),
             thresholds=tuple(self.run.results.thresholds or self._format_1_thresholds()),
             kernel_framing=measure_framing(self.photos(part), groups),
+            separations=self.run.results.separations,
         )
 
     @cached_property

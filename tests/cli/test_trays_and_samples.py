@@ -4,14 +4,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from scipy.stats import binomtest
 
 import cutlens
+from cutlens_benchmarks.generated_plates import generate_plate
 from cutlens_benchmarks.generated_trays import generate_tray
 from cutlens_core.trays.kernel_framing import KernelFraming
-from cutlens_core.trays.verdict import unsound_share
 from cutlens_core.verdicts.recogniser import Recogniser, load_bundle
-from helpers import audit_of, groups_of, save, verdict
+from helpers import audit_of, groups_of, save
 from kernels import MOULDY, drawn_kernels, laid_out
 
 
@@ -80,12 +79,13 @@ def test_an_answer_that_depends_on_an_unknown_scale_is_withheld(kernel_bundle):
     assert model.predict_tray(photo, frame=200).counts == {"mouldy": 2, "sound": 0}
 
 
-def test_the_interval_is_exact_and_covers_the_unanswered():
-    sound, unsound, refused = verdict(1, 0, 0), verdict(0, 1, 0), verdict(0.5, 0.5, 0)
-    share = unsound_share([sound] * 90 + [unsound] * 6 + [refused] * 4, "a")
-    expected = (binomtest(6, 100).proportion_ci().low, binomtest(10, 100).proportion_ci().high)
-    assert (share.share, share.interval) == (6 / 96, pytest.approx(expected))
-    assert unsound_share([refused], "a").interval == (0, 1)
+def test_a_heap_gets_a_retake_with_no_count_and_no_crops(cli, kernel_bundle, tmp_path):
+    heap = generate_plate(drawn_kernels(50) * 16, (232, 231, 226), 0, heaped=True)
+    path = save(heap, tmp_path / "heap.jpg")
+    [found] = cli("predict", kernel_bundle, path, "--tray", "--json", "--csv", "a.csv").json
+    assert (found["outcome"], found["count"], found["kernels"]) == ("retake", None, [])
+    assert rows_of("a.csv")[0]["count"] == ""
+    assert found["reason"] in cli("crops", path).err and not list(Path("crops").glob("*.png"))
 
 
 def test_sorted_crops_are_grouped_by_tray_and_never_overwritten(cli, tray, tmp_path):

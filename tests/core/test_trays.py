@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
-from cutlens_benchmarks.generated_trays import generate_tray, lift_kernel
+from cutlens_benchmarks.generated_plates import generate_plate
+from cutlens_benchmarks.generated_trays import generate_tray
+from cutlens_benchmarks.real_kernels import lift_kernel
 from cutlens_core.errors import InputError
 from cutlens_core.photos.decode import Photo, decode_photo
 from cutlens_core.photos.preprocessing import preprocess
@@ -46,13 +48,54 @@ def test_a_kernel_that_touches_a_strip_counts_and_the_strip_does_not():
 @pytest.mark.parametrize("strip", [False, True])
 def test_an_empty_tray_has_no_kernels(strip):
     tray = generate_tray([Image.new("RGBA", (200, 200))], (90, 90, 90), 0, ruler=strip).image
-    assert kernels_in(tray) == []
+    assert not kernels_in(tray)
 
 
 def test_kernels_are_found_on_a_dish_on_a_table():
     table = Image.new("RGB", (900, 700), (190, 190, 200))
     table.paste(laid_out([(60 + 100 * i, 60 + 70 * i) for i in range(5)]), (130, 110))
     assert len(kernels_in(table)) == 5
+
+
+WHITE, PALE = (232, 231, 226), (220, 185, 120)
+
+
+@pytest.mark.parametrize(("seed", "count"), [(0, 3), (1, 40), (2, 200)])
+def test_pale_kernels_are_counted_on_a_white_plate_among_clutter(seed, count):
+    plate = generate_plate(drawn_kernels(count, colour=PALE), WHITE, seed)
+    tray = find_kernels(Photo(plate), "plate")
+    assert len(tray.kernels) == pytest.approx(count, rel=0.05)
+    assert tray.surface.area < 0.6 * plate.width * plate.height
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_empty_plate_on_a_speckled_floor_has_no_kernels(seed):
+    assert not kernels_in(generate_plate([], WHITE, seed))
+
+
+def test_a_heap_is_refused():
+    heap = generate_plate(drawn_kernels(50, colour=PALE) * 16, WHITE, 0, heaped=True)
+    tray = find_kernels(Photo(heap), "heap")
+    assert tray.refusal and not tray.kernels
+
+
+def test_kernels_too_small_to_see_are_refused():
+    tray = generate_tray(drawn_kernels(40), (20, 160, 40), 0).image.reduce(6)
+    assert find_kernels(Photo(tray), "tray").refusal == "kernels too small"
+
+
+def test_a_speck_is_shown_apart():
+    image = laid_out([(50, 50), (200, 200), (400, 300), (400, 60), (60, 350)])
+    ImageDraw.Draw(image).circle((300, 120), 5, (200, 160, 90))
+    tray = find_kernels(Photo(image), "tray")
+    assert len(tray.kernels) == 5
+    assert tray.specks == [pytest.approx((295, 115, 305, 125), abs=4)]
+
+
+@pytest.mark.parametrize("grid", [Grid(2, 2, (0.25, 0, 1, 1)), Grid(3, 5, (0.25, 0, 1, 1))])
+def test_a_grid_that_does_not_fit_is_refused(grid):
+    places = [(180 + 120 * column, 60 + 160 * row) for row in range(3) for column in range(4)]
+    assert find_kernels(Photo(laid_out(places)), "tray", grid).refusal == "grid does not fit"
 
 
 def test_a_kernel_that_the_edge_cuts_is_marked():
@@ -96,12 +139,12 @@ def test_too_many_kernels_are_refused(monkeypatch):
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 900), (20, 20)])
 def test_a_tiny_photo_has_no_kernels(size):
-    assert kernels_in(Image.new("RGB", size)) == []
+    assert not kernels_in(Image.new("RGB", size))
 
 
 def tray_of_lengths(*lengths):
     kernels = [kernel for n in lengths for kernel in drawn_kernels(8, n, length=n)]
-    return find_kernels(Photo(generate_tray(kernels, (20, 160, 40), 0).image), "tray")
+    return find_kernels(Photo(generate_tray(kernels, (20, 160, 40), 0, ruler=False).image), "tray")
 
 
 def framing_of(fills, group_fills):
@@ -139,7 +182,7 @@ def test_photos_that_are_all_texture_have_no_kernel_framing():
 @needs_shared_photos
 @pytest.mark.parametrize(
     ("name", "count"),
-    [("lentils-20", 26), ("lentils-40", 23), ("lentils-60", 29), ("wheat-on-green", 101)],
+    [("lentils-20", 26), ("lentils-40", 23), ("lentils-60", 30), ("wheat-on-green", 101)],
 )
 def test_real_trays_as_they_are_and_small_and_mirrored(name, count):
     photo = decode_photo(SHARED_PHOTOS / f"trays/{name}.jpg", TRAY_MIN_SIDE)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import AwareDatetime, Field
 
-from cutlens_core.bundle.manifest import Calibration, Threshold
+from cutlens_core.bundle.manifest import Calibration, Separation, Threshold
 from cutlens_core.errors import InputError
 from cutlens_core.files import require_unused, unused_path, write_text
 from cutlens_core.progress import note
@@ -43,6 +43,7 @@ class Results(Checksums):
     # Format 1 has neither.
     thresholds: list[Threshold] | None = None
     fitness: Fitness | None = None
+    separations: dict[str, Separation] = Field(default_factory=dict)
     kept: list[Example]  # The photos in `Run.kept_pixels`.
 
 

@@ -98,7 +98,8 @@ interface Result extends Verdict {
   photo: string;
   problem?: string;
   picture?: string;
-  count?: number;
+  count?: number | null;
+  specks?: number[][];
   counts?: Record<string, number>;
   unanswered?: number;
   unsound?: { share: number | null; interval: [number, number] } | null;

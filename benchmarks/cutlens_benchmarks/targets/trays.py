@@ -6,11 +6,9 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
-import numpy as np
-from PIL import Image
-from skimage.measure import regionprops
-
-from cutlens_benchmarks.generated_trays import generate_tray, lift_kernel
+from cutlens_benchmarks.generated_plates import generate_plate
+from cutlens_benchmarks.generated_trays import generate_tray
+from cutlens_benchmarks.real_kernels import kernels_named
 from cutlens_benchmarks.targets.process import run_cutlens
 from cutlens_benchmarks.targets.row import Row
 
@@ -20,30 +18,35 @@ _SOURCES = {
     "rice": "rice-varieties/test/*/*.jpg",
 }
 _TRAYS = {20: (15, 15, 15), 60: (20, 150, 40), 150: (40, 70, 160), 300: (15, 15, 15)}
-# Some photos hold two kernels or a heap of chaff, and would make the true count wrong.
-_LEAST_SOLIDITY = 0.9
 
 
 def measure(arguments: Namespace) -> list[Row]:
     rows, slowest = [], 0.0
     with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "a.jpg")
+
+        def predict() -> tuple[int | None, float]:
+            done = run_cutlens("predict", arguments.bundle, path, "--tray", "--json", may_fail=True)
+            return json.loads(done.output)["count"], done.seconds
+
         for name, pattern in _SOURCES.items():
-            lifted = map(lift_kernel, sorted(arguments.photos.glob(pattern)))
-            kernels = list(filter(_is_one_kernel, lifted))
+            kernels = kernels_named(arguments.photos, pattern)
             for count, colour in _TRAYS.items():
-                chosen, path = (
-                    random.Random(count + 1).choices(kernels, k=count),
-                    Path(folder, "a.jpg"),
-                )
+                chosen = random.Random(count + 1).choices(kernels, k=count)
                 tray = generate_tray(chosen, colour, seed=count + 1).image
                 tray.thumbnail((4000, 3000))
                 tray.save(path, quality=92)
-                done = run_cutlens("predict", arguments.bundle, path, "--tray", "--json")
-                found, slowest = json.loads(done.output)["count"], max(slowest, done.seconds)
-                error = 100 * abs(found - count) / count
+                found, seconds = predict()
+                error, slowest = 100 * abs((found or 0) - count) / count, max(slowest, seconds)
                 rows.append(Row(f"{count} of {name}: found {found}", error, "%", at_most=2))
-    return [*rows, Row("The slowest tray, from start to exit", slowest, " s", at_most=10)]
-
-
-def _is_one_kernel(kernel: Image.Image) -> bool:
-    return regionprops(np.asarray(kernel)[..., 3])[0].solidity >= _LEAST_SOLIDITY
+        wheat = random.Random(0).choices(
+            kernels_named(arguments.photos, _SOURCES["sound wheat"]), k=3000
+        )
+        generate_plate(wheat, (232, 231, 226), 0, heaped=True).resize((4000, 3000)).save(path)
+        found, seconds = predict()
+    return [
+        *rows,
+        Row("The slowest tray, from start to exit", slowest, " s", at_most=5),
+        Row("A heap of 3,000: kernels counted", found or 0, "", at_most=0),
+        Row("Its time", seconds, " s", at_most=10),
+    ]

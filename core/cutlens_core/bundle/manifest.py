@@ -75,6 +75,22 @@ class Measured(Record):
     calibration: Calibration
 
 
+class Spread(Record):
+    """Of one label's probability, over some held-out photos."""
+
+    mean: float
+    within: float = Field(ge=0)  # The variance inside a group.
+    between: float = Field(ge=0)  # The variance of the groups' true means.
+    groups: int = Field(ge=1)
+
+
+class Separation(Record):
+    """How the model tells one label from the rest."""
+
+    own: Spread
+    others: Spread
+
+
 class Agreement(Record):
     """The exported file against the float model, on the photos that the run kept for this."""
 
@@ -118,6 +134,7 @@ class Contract(Record):
     outputs: tuple[Output, ...]
     thresholds: tuple[Threshold, ...]
     kernel_framing: KernelFraming | None = None
+    separations: dict[str, Separation] = Field(default_factory=dict)  # By label.
 
     @model_validator(mode="after")
     def _outputs_fit(self) -> Self:

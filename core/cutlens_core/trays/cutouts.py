@@ -6,7 +6,8 @@ import numpy as np
 from PIL import Image
 
 from cutlens_core.photos.decode import Photo
-from cutlens_core.trays.finding import Kernel, Tray
+from cutlens_core.trays.finding import Tray
+from cutlens_core.trays.kernel import Kernel
 from cutlens_core.trays.kernel_framing import SAME_SIZE, SMALL_USUAL_LARGE, KernelFraming
 
 _PLAIN_FILL = 0.7
@@ -14,8 +15,11 @@ _PLAIN_FILL = 0.7
 
 def plain_framing(tray: Tray) -> KernelFraming:
     """For new photos: size tells a broken kernel from a whole one, so it is kept."""
+    assert tray.surface
     return KernelFraming(
-        background=tray.colour, fills=(0.05, _PLAIN_FILL, 1), group_fills=(_PLAIN_FILL, _PLAIN_FILL)
+        background=tray.surface.colour,
+        fills=(0.05, _PLAIN_FILL, 1),
+        group_fills=(_PLAIN_FILL, _PLAIN_FILL),
     )
 
 

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from cutlens_core.errors import InputError
 
 MAX_KERNELS = 3000
+_LEAST_CELL = 8
 _FIELDS = TypeAdapter(tuple[int, int, tuple[float, float, float, float]])
 
 
@@ -35,6 +36,15 @@ class Grid:
             raise GridError(f"A grid must have from 1 to {MAX_KERNELS:,} cells")
         if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
             raise GridError("A grid's box is left, top, right and bottom, each from 0 to 1")
+
+    def box_in(self, size: tuple[int, int], source: object) -> tuple[float, float, float, float]:
+        """In the pixels of a photo of that size."""
+        left, top, right, bottom = (
+            share * side for share, side in zip(self.box, 2 * size, strict=True)
+        )
+        if min((right - left) / self.columns, (bottom - top) / self.rows) < _LEAST_CELL:
+            raise GridError(f"{source}: is too small for a grid of {self.rows}x{self.columns}")
+        return left, top, right, bottom
 
 
 def parse_grid(cells: str | None, box: str | None) -> Grid | None:

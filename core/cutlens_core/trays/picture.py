@@ -9,7 +9,7 @@ from cutlens_core.tasks.colours import label_colour
 from cutlens_core.trays.verdict import TrayVerdict
 
 _TRAY_PICTURE_SIZE = 2000
-_NO_ANSWER = "#DDDDDD"
+_NO_ANSWER, _SURFACE, _SPECK = "#DDDDDD", "#00E5FF", "#FF40FF"
 
 
 def tray_picture(photo: Photo, tray: TrayVerdict, *, with_key: bool = True) -> Image.Image:
@@ -22,6 +22,11 @@ def tray_picture(photo: Photo, tray: TrayVerdict, *, with_key: bool = True) -> I
     }
     marks[None] = ("?", _NO_ANSWER)
     draw, font = ImageDraw.Draw(picture), ImageFont.load_default(24)
+    if tray.surface:
+        draw.polygon([(x * width, y * height) for x, y in tray.surface], outline=_SURFACE, width=5)
+    for left, top, right, bottom in tray.specks:
+        centre = (left + right) / 2 * width, (top + bottom) / 2 * height
+        draw.circle(centre, 14, outline=_SPECK, width=3)
     for kernel in tray.kernels:
         (mark, colour), (left, top, right, bottom) = marks[kernel.label], kernel.box
         corner = (left * width, top * height)
@@ -35,6 +40,8 @@ def tray_picture(photo: Photo, tray: TrayVerdict, *, with_key: bool = True) -> I
             key.append(
                 (f"{marks[label][0]}  {name if name.isascii() else ''}: {count}", marks[label][1])
             )
+    if tray.specks:
+        key.append((f"O  specks, not counted: {len(tray.specks)}", _SPECK))
     return _with_key(picture, key) if with_key else picture
 
 

@@ -2,17 +2,19 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincinv
 
 from cutlens_core.bundle.manifest import Contract
 from cutlens_core.errors import InputError
-from cutlens_core.photos.decode import Photo
+from cutlens_core.photos.decode import Box, Photo
+from cutlens_core.trays.counting import NO_KERNELS
 from cutlens_core.trays.cutouts import cut_cell, cut_out, plain_framing, possible_frames
-from cutlens_core.trays.finding import Kernel, Tray
+from cutlens_core.trays.finding import Tray
+from cutlens_core.trays.kernel import Kernel
+from cutlens_core.trays.unsound import UnsoundShare, unsound_share
 from cutlens_core.verdicts.recogniser import Recogniser
 from cutlens_core.verdicts.sample import commonest_refusal, mean_probabilities
 from cutlens_core.verdicts.verdict import Outcome, Verdict
@@ -28,22 +30,14 @@ class KernelVerdict(Verdict):
 
 
 @dataclass(frozen=True)
-class UnsoundShare:
-    """By count. The standards grade by mass, which a photo can't give."""
-
-    sound_label: str
-    kernels: int
-    share: float | None  # Of the recognised kernels.
-    interval: tuple[float, float]
-
-
-@dataclass(frozen=True)
 class TrayVerdict(Verdict):
-    count: int
+    count: int | None  # None if it can't be trusted.
     counts: dict[str, int]
     unanswered: int
     unsound: UnsoundShare | None
     kernels: list[KernelVerdict]
+    specks: list[Box]  # Too small to be kernels, and not counted.
+    surface: list[list[float]] | None  # Its outline's corners, as shares of the photo.
 
 
 def kernel_photos(
@@ -90,42 +84,28 @@ def judge_tray(
     if label:
         outcome, reason = "recognised", None
     elif not kernels:
-        outcome, reason = "retake", "no kernels found"
+        outcome, reason = "retake", tray.refusal or NO_KERNELS
     elif sum(counts.values()) > len(whole) / 2:
         outcome, reason = "unsure", "mixed kernels"
     else:
         outcome, reason = commonest_refusal(whole or kernels)
     probabilities = mean_probabilities(whole or kernels) if kernels else dict.fromkeys(counts, 0.0)
+    separations = recogniser.contract.separations
     return TrayVerdict(
         outcome=outcome,
         reason=reason,
         label=label,
         confidence=max(probabilities.values()),
         probabilities=probabilities,
-        count=len(kernels),
+        count=len(kernels) if tray.refusal in (None, NO_KERNELS) else None,
         counts=counts,
         unanswered=found[None],
-        unsound=unsound_share(whole, sound) if sound and whole else None,
+        unsound=unsound_share(whole, sound, separations.get(sound)) if sound and whole else None,
         kernels=kernels,
-    )
-
-
-def unsound_share(kernels: Sequence[Verdict], sound: str) -> UnsoundShare:
-    """Clopper and Pearson's 95% interval, wide enough for the unanswered to go either way.
-
-    Odd kernels are refused more often than sound ones, so leaving them out would flatter a lot.
-    """
-    total, unanswered = len(kernels), sum(kernel.label is None for kernel in kernels)
-    least = sum(kernel.label not in (None, sound) for kernel in kernels)
-    most = least + unanswered
-    return UnsoundShare(
-        sound_label=sound,
-        kernels=least,
-        share=least / (total - unanswered) if total > unanswered else None,
-        interval=(
-            float(betaincinv(least, total - least + 1, 0.025)) if least else 0.0,
-            float(betaincinv(most + 1, total - most, 0.975)) if most < total else 1.0,
-        ),
+        specks=[_as_shares(speck, tray) for speck in tray.specks],
+        surface=(tray.surface.outline / tray.photo.size).clip(0, 1).round(5).tolist()
+        if tray.surface
+        else None,
     )
 
 
@@ -140,5 +120,9 @@ def _placed(verdict: Verdict, kernel: Kernel, tray: Tray) -> KernelVerdict:
     if kernel.at_edge:
         # It would pass for a broken one.
         verdict = dataclasses.replace(verdict, outcome="retake", reason=AT_EDGE, label=None)
-    left, top, right, bottom = np.divide(kernel.box, 2 * tray.photo.size).round(5).tolist()
-    return KernelVerdict(**vars(verdict), box=(left, top, right, bottom))
+    return KernelVerdict(**vars(verdict), box=_as_shares(kernel.box, tray))
+
+
+def _as_shares(box: Box, tray: Tray) -> Box:
+    left, top, right, bottom = np.divide(box, 2 * tray.photo.size).round(5).tolist()
+    return left, top, right, bottom

@@ -11,13 +11,13 @@ from cutlens_export.deployment import Deployment
 from cutlens_export.lowering import build_program
 from cutlens_export.quantization.plan import TRIED_IN_ORDER
 
-_ROOM_BESIDE_THE_LABELS = 8192
+_ROOM_BESIDE_THE_CONTRACT = 8192
 
 
 def _convert(deployment: Deployment, precision: str) -> Converted:
     # The metadata is a constant method. Those are fixed when a program is lowered, which takes a
-    # minute, and the thresholds come after that. So it is written over a blank of spaces.
-    room = len(deployment.run.settings.task.model_dump_json().encode()) + _ROOM_BESIDE_THE_LABELS
+    # minute, and its figures come after that. So it is written over a blank of spaces.
+    room = len(deployment.contract.model_dump_json().encode()) + _ROOM_BESIDE_THE_CONTRACT
     blank = "<metadata>".ljust(room)
     program = build_program(deployment, precision, {METADATA_KEY: blank})
 

@@ -28,6 +28,8 @@ class CropFolder:
     def add(self, photo: Path, grid: Grid | None) -> tuple[int, int]:
         """How many kernels were written, and how many left out because the edge cuts them."""
         tray = find_kernels(decode_photo(photo, TRAY_MIN_SIDE), photo, grid)
+        if tray.refusal:
+            raise InputError(f"{photo}: {tray.refusal}, so nothing was written; take it again")
         pairs = zip(tray.kernels, kernel_photos(tray, self._like, self._frame), strict=True)
         whole = (crops for kernel, crops in pairs if not kernel.at_edge)
         at_edge = sum(kernel.at_edge for kernel in tray.kernels)

@@ -18,6 +18,7 @@ from cutlens_training.evaluation.calibration import choose_temperature, measure_
 from cutlens_training.evaluation.fitness import assess
 from cutlens_training.evaluation.inference import Predictions
 from cutlens_training.evaluation.metrics import Epoch, feature_spread, score
+from cutlens_training.evaluation.separation import measure_separations
 from cutlens_training.evaluation.stress import stressed_in_turn
 from cutlens_training.evaluation.verdicts import labels_given
 from cutlens_training.fitting.checkpoint import save_weights
@@ -67,6 +68,7 @@ def finish_run(
         calibration=measure_calibration(validation.probabilities, validation.truth),
         feature_spread=feature_spread(validation.features, validation.truth),
         thresholds=limits,
+        separations=measure_separations(validation, labels),
         fitness=assess(limits, labels, outputs, validation.examples, examples, market_right),
         kept=[example.model_copy(update={"slot": slot}) for slot, example in enumerate(kept)],
         finished_at=datetime.now(UTC),

@@ -48,11 +48,12 @@ function trayCard(facts, result, model) {
   const rows = model.labels.map((label, at) =>
     row(`${at + 1}`, label.colour, nameOf(label), result.counts?.[label.name]),
   );
+  const specks = Boolean(result.specks?.length) && row("○", "#ff40ff", say("specks"), result.specks?.length);
   const { unsound } = result;
   const detail = unsound ? say("unsound", ...[unsound.share, ...unsound.interval].map(percent)) : "";
   const made = card(
     { ...facts, isAnswer: true, title: say("kernel_count", result.count ?? 0), detail },
-    element("table", {}, ...rows, row("?", "", say("no_answer"), result.unanswered)),
+    element("table", {}, ...rows, row("?", "", say("no_answer"), result.unanswered), specks),
     result.kernels?.some(({ reason }) => reason === "size unknown") && element("p", {}, say("advice_size_unknown")),
     picture(result, say("tray_caption")),
   );

@@ -1,0 +1,101 @@
+"""A photo's large plain parts, any of which may be the surface that kernels lie on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image, ImageFilter
+from scipy import ndimage
+from scipy.spatial import ConvexHull
+
+from cutlens_core.trays.detection import Mask, Numbers, values_at
+
+_SIDE = 360
+# From one pixel to the next. Shading and embossing change brightness, but hardly hue.
+_EDGE_OF_BRIGHTNESS, _EDGE_OF_HUE = 0.035, 0.014
+# One plate, in and out of a shadow.
+_SAME_HUE, _SAME_BRIGHTNESS = 0.2, 0.6
+# A glint differs from its plate by less than both.
+_OTHER_HUE, _OTHER_BRIGHTNESS = 0.07, 0.25
+# As shares of the photo.
+_LEAST_PLAIN, _LEAST_AREA, _WIDE = 0.006, 0.02, 0.15
+
+
+def _tones(colours: ArrayLike) -> Numbers:
+    """Brightness, as a logarithm, and then hue. The offset quiets a black tray's noise."""
+    lifted = np.asarray(colours, np.float32) + 30
+    grey = lifted.mean(-1, keepdims=True)
+    return np.concatenate([np.log(grey), lifted / grey], -1)
+
+
+@dataclass(frozen=True)
+class Surface:
+    outline: Numbers  # A convex polygon's corners, in the photo's pixels.
+    colour: tuple[int, int, int]
+
+    @classmethod
+    def around(cls, points: Numbers, colour: tuple[int, int, int]) -> Self:
+        return cls(points[ConvexHull(points).vertices], colour)
+
+    @cached_property
+    def _hull(self) -> ConvexHull:
+        return ConvexHull(self.outline)
+
+    @property
+    def area(self) -> float:
+        return float(self._hull.volume)
+
+    def holds(self, points: Numbers, margin: float = 0) -> Mask:
+        sides = self._hull.equations
+        return np.asarray((points @ sides[:, :2].T + sides[:, 2]).max(-1) <= margin)
+
+    def could_show(self, colours: ArrayLike) -> Mask:
+        return self._is_near(colours, _SAME_HUE, _SAME_BRIGHTNESS)
+
+    def sets_off(self, colours: ArrayLike) -> Mask:
+        return ~self._is_near(colours, _OTHER_HUE, _OTHER_BRIGHTNESS)
+
+    def _is_near(self, colours: ArrayLike, hue: float, brightness: float) -> Mask:
+        change = _tones(colours) - _tones(self.colour)
+        return (np.linalg.norm(change[..., 1:], axis=-1) < hue) & (abs(change[..., 0]) < brightness)
+
+
+@dataclass(frozen=True)
+class Region:
+    surface: Surface
+    filled: float  # The share of its outline that it fills, with all that it encloses.
+
+
+class Regions:
+    def __init__(self, image: Image.Image) -> None:
+        width, height = (max(2, round(side * _SIDE / max(image.size))) for side in image.size)
+        small = image.resize((width, height), Image.Resampling.BOX, reducing_gap=2)
+        pixels = np.asarray(small.filter(ImageFilter.MedianFilter(5)))
+        self.size = image.size
+        self.pixel = np.divide(image.size, (width, height))
+        tones = ndimage.gaussian_filter(_tones(pixels), 0.8, axes=(0, 1))
+        slopes = np.stack(np.gradient(tones, axis=(0, 1)))
+        is_plain = np.linalg.norm(slopes[..., 0], axis=0) < _EDGE_OF_BRIGHTNESS
+        is_plain &= np.linalg.norm(slopes[..., 1:], axis=(0, 3)) < _EDGE_OF_HUE
+        self._labels, _ = ndimage.label(ndimage.binary_opening(is_plain))
+        self.by_number: dict[int, Region] = {}
+        sizes = np.bincount(self._labels.ravel())
+        for number in np.flatnonzero(sizes[1:] >= _LEAST_PLAIN * is_plain.size) + 1:
+            own = self._labels == number
+            points = np.argwhere(own & ~ndimage.binary_erosion(own))[:, ::-1]
+            corners = np.concatenate([points + corner for corner in np.ndindex(2, 2)])
+            red, green, blue = map(int, np.median(pixels[own], 0))
+            surface = Surface.around(corners * self.pixel, (red, green, blue))
+            if (area := surface.area / self.pixel.prod()) >= _LEAST_AREA * is_plain.size:
+                filled = ndimage.binary_fill_holes(own).sum()
+                self.by_number[int(number)] = Region(surface, filled / area)
+
+    @property
+    def has_a_wide_one(self) -> bool:
+        areas = (each.surface.area * each.filled for each in self.by_number.values())
+        return max(areas, default=0) > _WIDE * self.size[0] * self.size[1]
+
+    def numbers_at(self, points: Numbers) -> NDArray[np.int32]:
+        return values_at(self._labels, points / self.pixel)

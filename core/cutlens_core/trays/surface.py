@@ -1,0 +1,127 @@
+"""Choosing the plate, dish, sheet or tray that the kernels lie on."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from cutlens_core.trays.detection import Detection, Mask, values_at
+from cutlens_core.trays.regions import Regions, Surface
+
+# Of the points around a kernel. The rest may be on its neighbours.
+_LEAST_SURROUND = 0.3
+_LEAST_FILLED = 0.5
+# Of the photo.
+_LEAST_DISH = 0.06
+# A surface is at least this many kernels across.
+_LEAST_ACROSS = 3
+# In squares of a kernel's width.
+_LEAST_THING = 3
+_RIVAL = 0.6
+_LEAST_CONTRAST = 20  # Of 255.
+
+
+@dataclass(frozen=True)
+class Lying:
+    """The clear kernels on one surface, at the level that shows them best."""
+
+    surface: Surface
+    level: Detection
+    kernels: Mask
+    merit: float
+
+    @property
+    def width(self) -> float:
+        return float(np.median(self.level.widths[self.kernels]))
+
+
+def lying_on_surfaces(regions: Regions, levels: list[Detection]) -> list[Lying]:
+    """The likeliest first."""
+    found = []
+    at_centres = [regions.numbers_at(level.centres) for level in levels]
+    around = [regions.numbers_at(level.rings(3 * regions.pixel.max())) for level in levels]
+    for number, region in regions.by_number.items():
+        surface = region.surface
+        if region.filled < _LEAST_FILLED or _is_under_a_dish(surface, regions):
+            continue
+        corners = surface.outline / regions.size
+        off_centre = np.linalg.norm((corners.min(0) + corners.max(0)) / 2 - 0.5)
+        prominence = surface.area**0.5 * np.exp(-((off_centre / 0.5) ** 2))
+        each = []
+        for level, centres, rings in zip(levels, at_centres, around, strict=True):
+            on_it = ((rings == number).mean(1) >= _LEAST_SURROUND) & (centres != number)
+            on_it &= surface.holds(level.centres) & stand_out(level, surface)
+            on_it &= _LEAST_ACROSS * level.widths < surface.area**0.5
+            if (clear := on_it & level.is_clear).any():
+                # Chips in a floor are ragged, so most of them are not clear.
+                evidence = level.areas[clear].sum() * (clear.sum() / on_it.sum()) ** 4
+                each.append(Lying(surface, level, clear, prominence * evidence**0.5))
+        found += sorted(each, key=lambda lying: lying.merit)[-1:]
+    return sorted(found, key=lambda lying: -lying.merit)
+
+
+def whole_surface(best: Lying, others: list[Lying]) -> Surface | None:
+    """Shadows and kernels divide a surface into parts. None if another surface could be meant."""
+    surface, level, width = best.surface, best.level, best.width
+    rings = level.rings()
+    is_alike = (
+        level.is_clear & (abs(np.log(level.widths / width)) < 0.5) & stand_out(level, surface)
+    )
+    is_alike &= is_surrounded(level, surface)
+    parts = [
+        o.surface
+        for o in others
+        if surface.could_show(o.surface.colour) and abs(np.log(o.width / width)) < 0.35
+    ]
+    while True:
+        near = is_alike & ~surface.holds(level.centres) & surface.holds(level.centres, 3 * width)
+        joining = [part for part in parts if surface.holds(part.outline, width).any()]
+        if not near.any() and not joining:
+            break
+        parts = [part for part in parts if not any(part is each for each in joining)]
+        points = [surface.outline, *rings[near], *(part.outline for part in joining)]
+        surface = Surface.around(np.concatenate(points), surface.colour)
+    rivals = (other for other in others if other.merit > _RIVAL * best.merit)
+    is_clear = all(surface.holds(each.level.centres[each.kernels]).mean() > 0.5 for each in rivals)
+    return surface if is_clear else None
+
+
+def stand_out(found: Detection, surface: Surface) -> Mask:
+    return surface.sets_off(found.colours)
+
+
+def has_contrast(found: Detection) -> Mask:
+    """With all around it but other kernels. A shadow's hollow or a long kernel's tip has none."""
+    rings = found.rings()
+    is_alike = abs(found.colours_at(rings) - found.colours[:, None]).max(2) < _LEAST_CONTRAST
+    return ~(is_alike & (found.labels_at(rings) == 0)).any(1)
+
+
+def is_part_of_more(found: Detection, surface: Surface, width: float) -> Mask:
+    """Of something large, such as a ruler. A clear kernel may touch one, but not lie in it."""
+    is_other = ~surface.could_show(found.pixels[::2, ::2]) & (found.labels[::2, ::2] == 0)
+    things, _ = ndimage.label(ndimage.binary_opening(is_other))
+    is_large = np.bincount(things.ravel()) * 4 * found.pixel.prod() > _LEAST_THING * width**2
+    rings = found.rings()
+    on_one = values_at(is_large[things] & (things > 0), (rings - found.box[:2]) / found.pixel / 2)
+    is_alike = abs(found.colours_at(rings) - found.colours[:, None]).max(2) < 2 * _LEAST_CONTRAST
+    opposite = (np.roll(on_one, turn, 1) for turn in (5, 6))
+    lies_in_it = (on_one & np.logical_or(*opposite)).any(1)
+    return np.where(found.is_clear, (on_one & is_alike).any(1) & lies_in_it, on_one.sum(1) > 0)
+
+
+def is_surrounded(found: Detection, surface: Surface) -> Mask:
+    return surface.could_show(found.colours_at(found.rings())).mean(1) >= _LEAST_SURROUND
+
+
+def _is_under_a_dish(surface: Surface, regions: Regions) -> bool:
+    """A table's knots and crumbs are not counted, even if the plate on it is empty."""
+    for region in regions.by_number.values():
+        inner = region.surface
+        is_large = _LEAST_DISH * math.prod(regions.size) < inner.area < 0.9 * surface.area
+        girth = np.linalg.norm(inner.outline - np.roll(inner.outline, 1, 0), axis=1).sum()
+        is_dish = is_large and region.filled > 0.9 and girth**2 < 18.5 * inner.area
+        if is_dish and surface.holds(inner.outline).mean() > 0.6:
+            return True
+    return False
