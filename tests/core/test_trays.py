@@ -16,7 +16,7 @@ from cutlens_core.trays.finding import TRAY_MIN_SIDE, find_kernels
 from cutlens_core.trays.grid import Grid, parse_grid
 from cutlens_core.trays.kernel_framing import KernelFraming, measure_framing
 from helpers import SHARED_PHOTOS, needs_shared_photos, scene
-from kernels import MOULDY, drawn_kernels, laid_out
+from kernels import MOULDY, SOUND, drawn_kernels, laid_out
 
 
 def kernels_in(image, grid=None):
@@ -77,6 +77,16 @@ def test_a_heap_is_refused():
     heap = generate_plate(drawn_kernels(50, colour=PALE) * 16, WHITE, 0, heaped=True)
     tray = find_kernels(Photo(heap), "heap")
     assert tray.refusal and not tray.kernels
+
+
+def test_the_loose_kernels_around_a_dense_heap_are_not_taken_for_all():
+    image = Image.new("RGB", (640, 480), (20, 20, 20))
+    ImageDraw.Draw(image).circle((320, 240), 150, SOUND)
+    for turn, kernel in zip(np.arange(12) * np.pi / 6, drawn_kernels(12, length=34), strict=True):
+        image.paste(
+            kernel, (round(303 + 167 * np.cos(turn)), round(224 + 167 * np.sin(turn))), kernel
+        )
+    assert find_kernels(Photo(image), "heap").refusal == "kernels heaped or unclear"
 
 
 def test_kernels_too_small_to_see_are_refused():

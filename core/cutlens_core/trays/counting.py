@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from PIL import Image
@@ -11,7 +11,7 @@ from cutlens_core.photos.decode import Box
 from cutlens_core.trays.detection import Detection, Mask, detect
 from cutlens_core.trays.kernel import Kernel, kernels_of
 from cutlens_core.trays.regions import Surface
-from cutlens_core.trays.surface import has_contrast, is_part_of_more, is_surrounded, stand_out
+from cutlens_core.trays.surface import beside_large_things, has_contrast, is_surrounded, stand_out
 
 NO_KERNELS, NO_SURFACE = "no kernels found", "no surface found"
 TOO_SMALL, UNCLEAR = "kernels too small", "kernels heaped or unclear"
@@ -24,6 +24,7 @@ _MOST_PIXELS = 3_000_000
 _SPECK, _LARGEST = 0.12, 5
 # Shares of the kernels. One is allowed, unless there are very few.
 _MOST_DOUBTFUL, _MOST_DISAGREEMENT = 0.12, 0.08
+_MOST_BY_A_HEAP = 0.15
 _FEW = 3
 
 
@@ -36,6 +37,10 @@ class Counted(NamedTuple):
 class _Look(NamedTuple):
     found: Detection
     on_surface: Mask
+    by_a_heap: Mask  # Or by a ruler of their colour.
+
+    def keeping(self, which: Mask) -> Self:
+        return self._replace(on_surface=self.on_surface & which)
 
 
 def count_on(image: Image.Image, surface: Surface, width: float) -> Counted:
@@ -49,7 +54,8 @@ def count_on(image: Image.Image, surface: Surface, width: float) -> Counted:
     def look(at_width: float) -> _Look:
         found = detect(image, (left, top, right, bottom), min(finest, at_width / width)).divided()
         on_it = surface.holds(found.centres, width / 4) & stand_out(found, surface)
-        return _Look(found, on_it & found.is_likely & ~is_part_of_more(found, surface, width))
+        touches, is_part = beside_large_things(found, surface, width)
+        return _Look(found, on_it & found.is_likely & ~is_part, touches)
 
     main = look(_WIDTH)
     if (
@@ -61,27 +67,23 @@ def count_on(image: Image.Image, surface: Surface, width: float) -> Counted:
     if not (clear := main.on_surface & main.found.is_clear).any():
         return Counted(refusal=NO_KERNELS)
     least_area, most_area = np.median(main.found.areas[clear]) * np.array([_SPECK, _LARGEST])
-    main, coarse = (
-        _Look(f, on_it & (f.areas < most_area)) for f, on_it in (main, look(_COARSE_WIDTH))
-    )
-    if _is_doubtful(*(_Look(f, on_it & (f.areas >= least_area)) for f, on_it in (main, coarse))):
+    main, coarse = (one.keeping(one.found.areas < most_area) for one in (main, look(_COARSE_WIDTH)))
+    if _is_doubtful(*(one.keeping(one.found.areas >= least_area) for one in (main, coarse))):
         return Counted(refusal=UNCLEAR)
-    others = [coarse, look(_FINE_WIDTH)] if finest * width > 1.1 * _WIDTH else [coarse]
-    taken = [main]
-    for found, on_it in others:
+    taken = [(main.found, main.on_surface)]
+    for found, on_it, _ in (
+        [coarse, look(_FINE_WIDTH)] if finest * width > 1.1 * _WIDTH else [coarse]
+    ):
         is_new = on_it & found.is_clear & is_surrounded(found, surface) & has_contrast(found)
         for before, kept in taken:
             is_new &= ~np.append(False, kept)[before.labels_at(found.centres)]
             is_new &= ~np.isin(np.arange(len(is_new)) + 1, found.labels_at(before.centres[kept]))
-        taken.append(_Look(found, is_new))
-    kernels, specks = (
-        [
-            k
-            for f, kept in taken
-            for k in kernels_of(f, kept & ((f.areas >= least_area) == large), image.size)
-        ]
-        for large in (True, False)
-    )
+        taken.append((found, is_new))
+    kernels: list[Kernel] = []
+    specks: list[Kernel] = []
+    for found, kept in taken:
+        kernels += kernels_of(found, kept & (found.areas >= least_area), image.size)
+        specks += kernels_of(found, kept & (found.areas < least_area), image.size)
     kernels.sort(key=lambda kernel: (kernel.box[1], kernel.box[0]))
     return Counted(kernels, [speck.box for speck in specks])
 
@@ -89,6 +91,9 @@ def count_on(image: Image.Image, surface: Surface, width: float) -> Counted:
 def _is_doubtful(main: _Look, coarse: _Look) -> bool:
     """Heaped kernels hide each other, so few look whole, and two scales divide them otherwise."""
     count, ragged = main.on_surface.sum(), (main.on_surface & ~main.found.is_clear).sum()
+    # Where a heap is too dense to show any, only those around it are found.
+    if (main.on_surface & main.by_a_heap).sum() > max(_FEW, _MOST_BY_A_HEAP * count):
+        return True
     # A small kernel may escape the coarser look, which says nothing against the finer one.
     partners = coarse.found.labels_at(main.found.centres[main.on_surface])
     partners = partners[partners > 0]

@@ -98,17 +98,17 @@ def has_contrast(found: Detection) -> Mask:
     return ~(is_alike & (found.labels_at(rings) == 0)).any(1)
 
 
-def is_part_of_more(found: Detection, surface: Surface, width: float) -> Mask:
-    """Of something large, such as a ruler. A clear kernel may touch one, but not lie in it."""
+def beside_large_things(found: Detection, surface: Surface, width: float) -> tuple[Mask, Mask]:
+    """Those that touch something of their own colour, such as a heap or a ruler, and its parts."""
     is_other = ~surface.could_show(found.pixels[::2, ::2]) & (found.labels[::2, ::2] == 0)
     things, _ = ndimage.label(ndimage.binary_opening(is_other))
     is_large = np.bincount(things.ravel()) * 4 * found.pixel.prod() > _LEAST_THING * width**2
     rings = found.rings()
     on_one = values_at(is_large[things] & (things > 0), (rings - found.box[:2]) / found.pixel / 2)
     is_alike = abs(found.colours_at(rings) - found.colours[:, None]).max(2) < 2 * _LEAST_CONTRAST
-    opposite = (np.roll(on_one, turn, 1) for turn in (5, 6))
-    lies_in_it = (on_one & np.logical_or(*opposite)).any(1)
-    return np.where(found.is_clear, (on_one & is_alike).any(1) & lies_in_it, on_one.sum(1) > 0)
+    touches = (on_one & is_alike).any(1)
+    on_both_sides = (on_one & (np.roll(on_one, 5, 1) | np.roll(on_one, 6, 1))).any(1)
+    return touches, np.where(found.is_clear, touches & on_both_sides, on_one.any(1))
 
 
 def is_surrounded(found: Detection, surface: Surface) -> Mask:
