@@ -8,9 +8,11 @@ import numpy as np
 from PIL import Image
 
 from cutlens_core.photos.decode import Box
-from cutlens_core.trays.detection import Detection, Mask, detect
+from cutlens_core.trays.detection import Detection, detect
 from cutlens_core.trays.kernel import Kernel, kernels_of
+from cutlens_core.trays.mending import LARGEST, MOST_ASPECT, completed, divided, rejoined
 from cutlens_core.trays.regions import Surface
+from cutlens_core.trays.shapes import Mask
 from cutlens_core.trays.surface import beside_large_things, has_contrast, is_surrounded, stand_out
 
 NO_KERNELS, NO_SURFACE = "no kernels found", "no surface found"
@@ -21,7 +23,7 @@ _WIDTH, _COARSE_WIDTH, _FINE_WIDTH = 14, 10, 26
 _LEAST_WIDTH = 7
 _MOST_PIXELS = 3_000_000
 # Of the usual kernel's area.
-_SPECK, _LARGEST = 0.12, 5
+_SPECK = 0.12
 # Shares of the kernels. One is allowed, unless there are very few.
 _MOST_DOUBTFUL, _MOST_DISAGREEMENT = 0.12, 0.08
 _MOST_BY_A_HEAP = 0.15
@@ -52,9 +54,11 @@ def count_on(image: Image.Image, surface: Surface, width: float) -> Counted:
         return Counted(refusal=TOO_SMALL)
 
     def look(at_width: float) -> _Look:
-        found = detect(image, (left, top, right, bottom), min(finest, at_width / width)).divided()
+        found = detect(image, (left, top, right, bottom), min(finest, at_width / width))
+        found = divided(completed(rejoined(found), surface))
         on_it = surface.holds(found.centres, width / 4) & stand_out(found, surface)
         touches, is_part = beside_large_things(found, surface, width)
+        on_it &= found.shapes.axes[:, 1] < MOST_ASPECT * found.shapes.axes[:, 0]
         return _Look(found, on_it & found.is_likely & ~is_part, touches)
 
     main = look(_WIDTH)
@@ -66,7 +70,7 @@ def count_on(image: Image.Image, surface: Surface, width: float) -> Counted:
         return count_on(image, surface, float(seen))
     if not (clear := main.on_surface & main.found.is_clear).any():
         return Counted(refusal=NO_KERNELS)
-    least_area, most_area = np.median(main.found.areas[clear]) * np.array([_SPECK, _LARGEST])
+    least_area, most_area = np.median(main.found.areas[clear]) * np.array([_SPECK, LARGEST])
     main, coarse = (one.keeping(one.found.areas < most_area) for one in (main, look(_COARSE_WIDTH)))
     if _is_doubtful(*(one.keeping(one.found.areas >= least_area) for one in (main, coarse))):
         return Counted(refusal=UNCLEAR)

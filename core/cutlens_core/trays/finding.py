@@ -13,6 +13,7 @@ from cutlens_core.trays.counting import NO_KERNELS, NO_SURFACE, count_on
 from cutlens_core.trays.detection import Detection, detect
 from cutlens_core.trays.grid import MAX_KERNELS, Grid
 from cutlens_core.trays.kernel import Kernel
+from cutlens_core.trays.mending import rejoined
 from cutlens_core.trays.regions import Regions, Surface
 from cutlens_core.trays.surface import lying_on_surfaces, stand_out, whole_surface
 
@@ -72,4 +73,4 @@ def _in_pits(photo: Photo, image: Image.Image, grid: Grid, source: object) -> Tr
 
 def _search(image: Image.Image, box: Box, *sides: int) -> list[Detection]:
     longest = max(box[2] - box[0], box[3] - box[1])
-    return [detect(image, box, side / longest) for side in sides if side < 2 * longest]
+    return [rejoined(detect(image, box, side / longest)) for side in sides if side < 2 * longest]

@@ -7,7 +7,8 @@ import numpy as np
 from scipy import ndimage
 
 from cutlens_core.photos.decode import Box
-from cutlens_core.trays.detection import Detection, Mask
+from cutlens_core.trays.detection import Detection
+from cutlens_core.trays.shapes import Mask
 
 # The finder's map is coarse, but its values place an outline between its pixels.
 _FINER = 3

@@ -10,7 +10,8 @@ from PIL import Image, ImageFilter
 from scipy import ndimage
 from scipy.spatial import ConvexHull
 
-from cutlens_core.trays.detection import Mask, Numbers, values_at
+from cutlens_core.trays.detection import values_at
+from cutlens_core.trays.shapes import Mask, Numbers
 
 _SIDE = 360
 # From one pixel to the next. Shading and embossing change brightness, but hardly hue.

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from cutlens_core.trays.detection import Detection, Mask, values_at
+from cutlens_core.trays.detection import Detection, values_at
 from cutlens_core.trays.regions import Regions, Surface
+from cutlens_core.trays.shapes import Mask
 
 # Of the points around a kernel. The rest may be on its neighbours.
 _LEAST_SURROUND = 0.3
