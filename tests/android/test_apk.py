@@ -39,7 +39,9 @@ def test_the_apk_holds_the_model_and_is_locked_down(cli, bundle, stand_in_aar, t
         assert f"Class descriptor  : 'Lorg/cutlens/app/{name.replace('.', '/')};'" in dex
         is_exported = not re.search(r"exported\S+=(false|\(type 0x12\)0x0\b)", component)
         is_open = is_exported and "android.permission.DUMP" not in component
-        assert is_open == (name in ("ui.MainActivity", "ui.ImportActivity")), name
+        assert is_open == (
+            name in ("ui.MainActivity", "ui.ImportActivity", "ui.RestoreActivity")
+        ), name
 
 
 def test_updates_get_the_same_key_unless_the_user_gives_one(
