@@ -154,7 +154,7 @@ def test_a_tiny_photo_has_no_kernels(size):
 
 def tray_of_lengths(*lengths):
     kernels = [kernel for n in lengths for kernel in drawn_kernels(8, n, length=n)]
-    return find_kernels(Photo(generate_tray(kernels, (20, 160, 40), 0, ruler=False).image), "tray")
+    return find_kernels(Photo(generate_tray(kernels, (20, 160, 40), 0).image), "tray")
 
 
 def framing_of(fills, group_fills):

@@ -80,12 +80,10 @@ def _with_round_parts(found: Detection, mask: Mask, area: float, roundness: floa
     is_inside = inside > found.shapes.areas / 2
     x, y = found.shapes.centres.astype(int).T
     usual = found.is_clear & (found.shapes.roundness >= WHOLE_ROUNDNESS) & is_inside
-    stays = (
-        np.bincount(parts[y, x][usual], found.shapes.areas[usual], count + 1)[1:]
-        > 0.6 * shapes.areas
-    )
-    taken &= ~np.append(False, stays)[parts]
-    gives_way = is_inside & ~np.append(False, stays)[parts[y, x]]
+    covered = np.bincount(parts[y, x][usual], found.shapes.areas[usual], count + 1)[1:]
+    stays = np.append(False, covered > 0.6 * shapes.areas)[parts]
+    taken &= ~stays
+    gives_way = is_inside & ~stays[y, x]
     labels = np.where(np.append(False, gives_way)[found.labels], 0, found.labels)
     labels = np.where(taken, len(found.areas) + parts, labels)
     return found.relabelled(labels, np.append(found.confidences, np.ones(count)))

@@ -33,8 +33,9 @@ class Shapes(NamedTuple):
 
 def half_of(mask: Mask) -> Mask | None:
     """The side beyond the line between its two deepest notches, if both sides are then round."""
-    notches, count = ndimage.label(convex_hull_image(mask) & ~mask)
-    depths = ndimage.distance_transform_edt(np.pad(convex_hull_image(mask), 1))[1:-1, 1:-1]
+    hull = convex_hull_image(mask)
+    notches, count = ndimage.label(hull & ~mask)
+    depths = ndimage.distance_transform_edt(np.pad(hull, 1))[1:-1, 1:-1]
     tips = ndimage.maximum_position(depths, notches, range(1, count + 1)) if count > 1 else []
     tips = sorted(
         (tip for tip in tips if depths[tip] >= _LEAST_NOTCH), key=lambda tip: -depths[tip]
