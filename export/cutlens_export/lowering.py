@@ -11,7 +11,7 @@ from torch.fx import GraphModule
 from cutlens_core.errors import CheckFailedError
 from cutlens_export.deployment import Deployment
 from cutlens_export.quantization.nodes import exported
-from cutlens_export.quantization.xnnpack import quantize, quantize_dynamically
+from cutlens_export.quantization.xnnpack import quantize, quantize_transformer
 
 # The portable kernels for these give the right answer, tens of times more slowly.
 _HEAVY = re.compile(r"conv|linear|mm$|matmul|pool|batch_norm|attention")
@@ -28,7 +28,7 @@ def at_precision(deployment: Deployment, precision: str) -> GraphModule:
     if precision == "fp32":
         return exported(graph)
     if graph.model.quantizes_dynamically:
-        return quantize_dynamically(graph)
+        return quantize_transformer(graph, deployment.calibration_photos())
     return quantize(graph, deployment.calibration_photos(), precision)
 
 

@@ -5,9 +5,9 @@ import torch
 from cutlens_export.deployment import Deployment
 from cutlens_export.graph import DeployedGraph
 from cutlens_export.quantization import xnnpack
-from cutlens_export.quantization.equalization import equalize
+from cutlens_export.quantization.equalization import equalize, smooth
 from cutlens_export.quantization.nodes import exported, is_convolution, tensor_of
-from cutlens_export.quantization.rounding import correct_biases, round_weights
+from cutlens_export.quantization.plan import Budget
 from cutlens_training.models import MODELS
 from helpers import scene
 
@@ -33,7 +33,8 @@ def test_it_changes_the_weights_and_neither_the_outputs_nor_the_float_model(name
 
 @pytest.fixture
 def every_layer_rounded(monkeypatch):
-    monkeypatch.setattr(xnnpack, "measure_layers", lambda *_: [])
+    monkeypatch.setitem(xnnpack._BUDGETS, "int8", Budget(1e-9, 1e-9))
+    monkeypatch.setattr(xnnpack, "_DEEP_STRIDE", 1000)
 
 
 @torch.no_grad()
@@ -60,7 +61,7 @@ def test_a_huge_channel_no_longer_ruins_int8(run, monkeypatch):
 @pytest.mark.usefixtures("every_layer_rounded")
 def test_channels_that_never_fire_leave_the_others_their_range(run, monkeypatch):
     deployment = Deployment(run)
-    graph, photos = deployment.graph, list(deployment.photos("val"))[:6]
+    graph, photos = deployment.graph, list(deployment.photos("train"))[:18]
     for block in graph.model.backbone.layer4:
         block.bn2.bias[:300] -= 8
 
@@ -72,21 +73,6 @@ def test_channels_that_never_fire_leave_the_others_their_range(run, monkeypatch)
     evened = error()
     monkeypatch.setattr(xnnpack, "equalize", lambda *_: None)
     assert evened < 2 * error()
-
-
-@torch.no_grad()
-def test_corrected_biases_leave_each_channels_mean_where_it_was():
-    torch.manual_seed(0)
-    photos, layer = list(torch.rand(4, 1, 64, 5, 5) + 3), torch.nn.Conv2d(64, 8, 3, padding=1)
-    module = torch.export.export(layer, (photos[0],)).module()
-    [node] = filter(is_convolution, module.graph.nodes)
-    correct_biases(module, [node], photos)
-
-    def shift(bias):
-        rounded = torch.conv2d(torch.cat(photos), round_weights(layer.weight), bias, padding=1)
-        return (rounded - layer(torch.cat(photos))).mean((0, 2, 3)).abs().max()
-
-    assert shift(tensor_of(module, node.args[2])) < 0.01 * shift(layer.bias)
 
 
 @torch.no_grad()
@@ -105,3 +91,15 @@ def test_a_layer_that_never_fires_stays_within_xnnpacks_range(run):
             output = next(iter(output.users))
         steps = layer.args[0].args[1] * tensor_of(module, layer.args[1].args[1])
         assert (steps / output.args[1]).max() < 256
+
+
+@torch.no_grad()
+def test_smoothing_quiets_a_tokens_loud_channel_and_changes_no_output():
+    torch.manual_seed(0)
+    tokens, layer = torch.randn(1, 20, 16) * torch.tensor([100] + [1] * 15), torch.nn.Linear(16, 4)
+    module = torch.export.export(layer, (tokens,)).module()
+    [node] = module.graph.find_nodes(op="call_function", target=torch.ops.aten.linear.default)
+    smooth(module, [node], [tokens])
+    torch.testing.assert_close(module(tokens), layer(tokens))
+    sizes = (tokens * tensor_of(module, node.args[0].args[1])).std(1)
+    assert sizes.max() < 15 * sizes.median()

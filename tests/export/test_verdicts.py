@@ -64,21 +64,11 @@ def test_strangers_are_unfamiliar(recogniser):
     assert {recogniser.judge(np.array(image)).outcome for image in strangers} == {"unfamiliar"}
 
 
-@pytest.fixture(scope="module")
-def heat_maps(recogniser, phone_bundle, unseen):
+def test_the_bundles_heat_map_is_the_float_models(recogniser, phone_bundle, unseen):
     graph = Deployment(Run(phone_bundle.with_name("run"))).graph
-    return [(recogniser.infer(p)["heat_map"], graph.infer(p)["heat_map"]) for _, p in unseen]
-
-
-@pytest.mark.xfail(raises=AssertionError, reason="int8 moves one place by up to 20% of the peak")
-def test_the_bundles_heat_map_is_the_float_models(heat_maps):
-    for rounded, exact in heat_maps:
+    for _, pixels in unseen:
+        rounded, exact = (model.infer(pixels)["heat_map"] for model in (recogniser, graph))
         assert rounded == pytest.approx(exact, abs=0.15 * float(abs(exact).max()))
-
-
-def test_the_bundles_heat_map_is_close_on_average(heat_maps):
-    for rounded, exact in heat_maps:
-        assert np.sqrt(((rounded - exact) ** 2).mean()) < 0.15 * abs(exact).max()
 
 
 @pytest.mark.parametrize("bound", ["minimum", "maximum"])

@@ -2,6 +2,7 @@
 
 import tempfile
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +19,9 @@ from cutlens_core.errors import CheckFailedError
 from cutlens_core.photos.preprocessing import Pixels
 from cutlens_export.conversion import METADATA_KEY, Converted, Format, Opened
 from cutlens_export.deployment import Deployment
-from cutlens_export.quantization.nodes import exported
-from cutlens_export.quantization.plan import TRIED_IN_ORDER, Budget, float_layers
-from cutlens_export.quantization.sensitivity import measure_layers
+from cutlens_export.quantization.nodes import convolutions_of, exported
+from cutlens_export.quantization.plan import TRIED_IN_ORDER, Budget, layers_to_round
+from cutlens_export.quantization.sensitivity import PHOTOS_MEASURED, measure_roundings
 
 _INPUT, _OPSET = "pixels", 18
 # More than a bundle's, since the channels' ranges are not evened out first.
@@ -76,10 +77,13 @@ def _quantize_dynamically(model: onnx.ModelProto, target: Path) -> None:
 
 
 def _quantize(model: onnx.ModelProto, target: Path, deployment: Deployment, precision: str) -> None:
-    photos = (torch.from_numpy(pixels)[None] for pixels in deployment.calibration_photos())
-    layers = measure_layers(exported(deployment.graph), photos)
-    in_float = float_layers(layers, _BUDGETS[precision])
-    weights = {each.weight_name for each in layers if each.name not in in_float} - {None}
+    module, few = (
+        exported(deployment.graph),
+        islice(deployment.calibration_photos(), PHOTOS_MEASURED),
+    )
+    photos = [torch.from_numpy(pixels)[None] for pixels in few]
+    roundings = measure_roundings(module, convolutions_of(module), photos)
+    weights = {layer.weight_name for layer in layers_to_round(roundings, _BUDGETS[precision])}
     nodes = [n.name for n in model.graph.node if n.op_type == "Conv" and n.input[1] in weights]
     if len(nodes) < len(weights):
         raise CheckFailedError("leaves some convolutions unquantized")

@@ -11,20 +11,22 @@ from typing import Any
 import torch
 from scipy.cluster.hierarchy import DisjointSet
 from torch import Tensor
-from torch.fx import GraphModule, Interpreter, Node
+from torch.fx import GraphModule, Node
 
 from cutlens_export.quantization.nodes import (
     ADDITIONS,
+    RELUS,
     is_convolution,
     is_in_backbone,
     replace_tensor,
+    run_watching,
     tensor_of,
 )
 
 _aten = torch.ops.aten
 # A positive scale on a channel of their first input passes through these.
 _PASSING = (
-    *(_aten.relu.default, _aten.relu_.default, _aten.prelu.default, _aten.dropout.default),
+    *(*RELUS, _aten.prelu.default, _aten.dropout.default),
     *(_aten.max_pool2d.default, _aten.avg_pool2d.default, _aten.mean.dim, _aten.mul.Tensor),
 )
 # Of the median channel's: one that hardly fired on these photos may fire on others.
@@ -38,11 +40,38 @@ _SMALL_MAP = 14
 def equalize(module: GraphModule, batches: Iterable[Tensor]) -> None:
     """`module` has its batch norms folded."""
     streams = [stream for stream in _streams(module) if _can_be_scaled(stream)]
-    ranges = _Ranges(module, {node for stream in streams for node in stream})
+    ranges = {node: torch.zeros(()) for stream in streams for node in stream}
+
+    def widen(node: Node, value: Any) -> Any:
+        if node in ranges:
+            ranges[node] = ranges[node].maximum(value.abs().amax((0, 2, 3)))
+        return value
+
     for batch in batches:
-        ranges.run(batch)
+        run_watching(module, batch, widen)
     for stream in streams:
-        _scale(module, stream, _scales(module, stream, ranges.found))
+        _scale(module, stream, _scales(module, stream, ranges))
+    module.recompile()
+
+
+@torch.no_grad()
+def smooth(module: GraphModule, linear_layers: list[Node], batches: Iterable[Tensor]) -> None:
+    """A token has one range too, so its loud channels hand half of their size to the weights."""
+    squares = {layer.all_input_nodes[0]: torch.zeros(()) for layer in linear_layers}
+
+    def gather(node: Node, value: Any) -> Any:
+        if node in squares:
+            squares[node] = squares[node] + value.flatten(0, -2).square().mean(0)
+        return value
+
+    for batch in batches:
+        run_watching(module, batch, gather)
+    for layer in linear_layers:
+        source, weight = layer.all_input_nodes[0], tensor_of(module, layer.args[1])
+        ratios = squares[source] / weight.square().mean(0).clamp(min=1e-12)
+        scales = _relative(ratios**0.25)
+        replace_tensor(module, layer.args[1], weight * scales)
+        _multiply_input(module, source, layer, 1 / scales)
     module.recompile()
 
 
@@ -80,20 +109,6 @@ def _can_be_scaled(stream: list[Node]) -> bool:
         or node.meta["val"].shape[2] <= (1 if is_in_backbone(user) else _SMALL_MAP)
         for node, user in _readers(stream)
     )
-
-
-class _Ranges(Interpreter):
-    """Each channel's largest magnitude."""
-
-    def __init__(self, module: GraphModule, nodes: set[Node]) -> None:
-        super().__init__(module)
-        self.found = {node: torch.zeros(()) for node in nodes}
-
-    def run_node(self, n: Node) -> Any:
-        result = super().run_node(n)
-        if n in self.found:
-            self.found[n] = self.found[n].maximum(result.abs().amax((0, 2, 3)))
-        return result
 
 
 def _scales(module: GraphModule, stream: list[Node], ranges: dict[Node, Tensor]) -> Tensor:
@@ -137,12 +152,14 @@ def _scale(module: GraphModule, stream: list[Node], scales: Tensor) -> None:
             grouped = _by_input(user, weight)
             scaled = grouped * scales.view(len(grouped), 1, -1, 1)
             replace_tensor(module, user.args[1], scaled.view(weight.shape))
-            continue
-        name = f"scales_{node.name}_{user.name}"
-        module.register_buffer(name, scales.view(1, -1, 1, 1).clone())
-        with module.graph.inserting_before(user):
-            restored = module.graph.call_function(
-                _aten.mul.Tensor, (node, module.graph.get_attr(name))
-            )
-        restored.meta["val"] = node.meta["val"]
-        user.replace_input_with(node, restored)
+        else:
+            _multiply_input(module, node, user, scales.view(1, -1, 1, 1))
+
+
+def _multiply_input(module: GraphModule, node: Node, user: Node, scales: Tensor) -> None:
+    name = f"scales_{node.name}_{user.name}"
+    module.register_buffer(name, scales.clone())
+    with module.graph.inserting_before(user):
+        scaled = module.graph.call_function(_aten.mul.Tensor, (node, module.graph.get_attr(name)))
+    scaled.meta["val"] = node.meta["val"]
+    user.replace_input_with(node, scaled)

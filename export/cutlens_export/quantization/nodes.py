@@ -1,15 +1,18 @@
 """Reading and changing an exported graph's layers."""
 
+from collections.abc import Callable
 from functools import reduce
+from typing import Any
 
 import torch
 from torch import Tensor
-from torch.fx import GraphModule, Node
+from torch.fx import GraphModule, Interpreter, Node
 from torchao.quantization.pt2e.utils import _fuse_conv_bn_
 
 from cutlens_export.graph import DeployedGraph
 
 ADDITIONS = (torch.ops.aten.add.Tensor, torch.ops.aten.add_.Tensor)
+RELUS = (torch.ops.aten.relu.default, torch.ops.aten.relu_.default)
 
 
 def exported(graph: DeployedGraph) -> GraphModule:
@@ -26,6 +29,25 @@ def is_in_backbone(node: Node) -> bool:
 
 def is_convolution(node: Node) -> bool:
     return node.target is torch.ops.aten.conv2d.default
+
+
+def is_grouped(layer: Node) -> bool:
+    return is_convolution(layer) and layer.args[6:] not in ((), (1,))
+
+
+def convolutions_of(module: GraphModule) -> list[Node]:
+    """The backbone's."""
+    return [node for node in module.graph.nodes if is_convolution(node) and is_in_backbone(node)]
+
+
+def run_watching(module: GraphModule, photo: Tensor, watch: Callable[[Node, Any], Any]) -> Any:
+    """`watch` gets each node and its value, and gives the value to go on with."""
+
+    class Watching(Interpreter):
+        def run_node(self, n: Node) -> Any:
+            return watch(n, super().run_node(n))
+
+    return Watching(module).run(photo)
 
 
 def tensor_of(module: GraphModule, attribute: object) -> Tensor:

@@ -1,12 +1,18 @@
 """Which layers a precision rounds, and which it keeps in float."""
 
+from collections.abc import Set
 from typing import NamedTuple
 
-from cutlens_export.quantization.sensitivity import Layer
+import numpy as np
+from numpy.typing import NDArray
+
+from cutlens_export.quantization.sensitivity import Layer, Rounding
 
 # For each precision that can be asked for, those to try, from the smallest to the most exact.
 TRIED_IN_ORDER = {"auto": ("int8", "mixed", "fp32"), "int8": ("int8",), "fp32": ("fp32",)}
 _MOST_WEIGHTS = 800_000
+# Between int8 and float, as a share of the budget.
+_COST_OF_CONVERTING = 0.05
 
 
 class Budget(NamedTuple):
@@ -16,20 +22,25 @@ class Budget(NamedTuple):
     multiplications: float
 
 
-def float_layers(layers: list[Layer], budget: Budget) -> set[str]:
-    """Best value first. Additions cost nothing, and their errors would last along a stage."""
-    all_weights = sum(layer.weights for layer in layers)
-    all_multiplications = sum(layer.multiplications for layer in layers)
+def layers_to_round(roundings: list[Rounding], budget: Budget) -> set[Layer]:
+    """All but those that, best value first, fit the budget."""
+    rounded = {layer for rounding in roundings for layer in rounding.layers}
+    whole = _cost(rounded)
+    left = np.minimum(whole * budget, (_MOST_WEIGHTS, np.inf))
 
-    def value(layer: Layer) -> float:
-        cost = layer.weights / all_weights + layer.multiplications / all_multiplications
-        return layer.noise / (cost + 0.01)
+    def value(layers: Set[Layer]) -> float:
+        spared = sum(
+            r.noise for r in roundings if r.layers & layers and r.layers & rounded <= layers
+        )
+        return float(spared / ((_cost(layers) / whole / budget).sum() + _COST_OF_CONVERTING))
 
-    weights = min(_MOST_WEIGHTS, budget.weights * all_weights)
-    multiplications, kept = budget.multiplications * all_multiplications, set()
-    for layer in sorted(layers, key=value, reverse=True):
-        if layer.weights <= weights and layer.multiplications <= multiplications:
-            kept.add(layer.name)
-            weights -= layer.weights
-            multiplications -= layer.multiplications
-    return kept
+    while True:
+        choices = (rounding.layers & rounded for rounding in roundings)
+        if not (fitting := [each for each in choices if each and (_cost(each) <= left).all()]):
+            return rounded
+        left -= _cost(best := max(fitting, key=value))
+        rounded -= best
+
+
+def _cost(layers: Set[Layer]) -> NDArray[np.int64]:
+    return np.array([(layer.weights, layer.multiplications) for layer in layers]).sum(0)

@@ -1,73 +1,87 @@
-"""Finding the few layers that int8 hurts most, so that they can stay in float.
+"""What rounding each tensor to int8 costs, so that the worst few can stay in float.
 
 One channel with a huge range is enough to coarsen a whole tensor, and MobileNets have some.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import islice
-from typing import Any
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.fx import GraphModule, Interpreter, Node
+from torch.fx import GraphModule, Node
 
-from cutlens_export.quantization.nodes import ADDITIONS, is_convolution, is_in_backbone
+from cutlens_export.quantization.nodes import RELUS, run_watching
 from cutlens_export.quantization.rounding import round_weights
 
-_FUSED_AFTER = (torch.ops.aten.relu.default, torch.ops.aten.relu_.default)
-_PHOTOS = 6
+PHOTOS_MEASURED, _DIRECTIONS = 64, 2
 
 
-@dataclass(frozen=True)
-class Layer:
+class Layer(NamedTuple):
     name: str
-    noise: float  # The variance that rounding it adds to the heat map, relative to its own.
+    weight_name: str
     weights: int
     multiplications: int
-    weight_name: str | None = None
 
 
-@torch.no_grad()
-def measure_layers(module: GraphModule, photos: Iterable[Tensor]) -> list[Layer]:
-    """Rounds one layer at a time. `module` has its batch norms folded."""
-    few = list(islice(photos, _PHOTOS))
-    exact = _heat_maps(module, few)
-    layers = []
-    for node in filter(is_in_backbone, module.graph.nodes):
-        if is_convolution(node) or node.target in ADDITIONS:
-            error = _heat_maps(_RoundingOneLayer(module, node).run, few) - exact
-            noise = error.square().mean() / exact.square().mean().clamp(min=1e-12)
-            weights = node.all_input_nodes[1].meta["val"].numel() if is_convolution(node) else 0
-            weight_name = str(node.all_input_nodes[1].target) if weights else None
-            places = node.meta["val"].shape[2:].numel()
-            layers.append(Layer(node.name, noise.item(), weights, weights * places, weight_name))
+class Rounding(NamedTuple):
+    """Of one tensor, which stays exact only if every layer that reads or writes it is in float."""
+
+    layers: frozenset[Layer]
+    noise: float  # The variance that it adds to the heat map, whose peak is 1.
+
+
+def measure_roundings(
+    module: GraphModule, convolutions: list[Node], photos: Sequence[Tensor]
+) -> list[Rounding]:
+    """To first order, so one backward pass serves every tensor. Batch norms are folded."""
+    layers = _layers_by_tensor(convolutions)
+    steps = _steps(module, [node for node in layers if node.op != "get_attr"], photos)
+    amounts = {node: torch.zeros((), requires_grad=True) for node in layers}
+
+    def nudge(node: Node, value: Any) -> Any:
+        if node not in amounts:
+            return value
+        step = steps.get(node)
+        rounded = round_weights(value) if step is None else (value / step).round() * step
+        return value + amounts[node] * (rounded - value).detach()
+
+    generator, squares = torch.Generator().manual_seed(0), []
+    for photo in photos:
+        with torch.enable_grad():
+            heat_map = run_watching(module, photo, nudge)[1]
+        for _ in range(_DIRECTIONS):
+            direction = torch.randn(heat_map.shape, generator=generator)
+            direction /= direction.norm() * heat_map.detach().abs().max().clamp(min=1e-6)
+            moves = torch.autograd.grad(
+                heat_map, [*amounts.values()], direction, True, materialize_grads=True
+            )
+            squares.append(torch.stack(moves).square())
+    noises = torch.stack(squares).mean(0).tolist()
+    return [Rounding(frozenset(own), n) for own, n in zip(layers.values(), noises, strict=True)]
+
+
+def _layers_by_tensor(convolutions: list[Node]) -> dict[Node, list[Layer]]:
+    layers = defaultdict(list)
+    for node in convolutions:
+        source, weight, *_ = node.all_input_nodes
+        count, places = weight.meta["val"].numel(), node.meta["val"].shape[2:].numel()
+        is_fused = len(users := list(node.users)) == 1 and users[0].target in RELUS
+        for tensor in (source, weight, users[0] if is_fused else node):
+            layers[tensor].append(Layer(node.name, str(weight.target), count, count * places))
     return layers
 
 
-class _RoundingOneLayer(Interpreter):
-    def __init__(self, module: GraphModule, layer: Node) -> None:
-        super().__init__(module)
-        self._layer = self._last = layer
-        while len(users := list(self._last.users)) == 1 and users[0].target in _FUSED_AFTER:
-            self._last = users[0]
+@torch.no_grad()
+def _steps(module: GraphModule, nodes: list[Node], photos: Sequence[Tensor]) -> dict[Node, float]:
+    ranges = dict.fromkeys(nodes, (0.0, 1e-6))
 
-    def run_node(self, n: Node) -> Any:
-        if n is self._layer:
-            (first, second, *rest), options = self.fetch_args_kwargs_from_env(n)
-            round_second = round_weights if is_convolution(n) else _round_activations
-            rounded = (_round_activations(first), round_second(second), *rest)
-            result = self.call_function(n.target, rounded, options)
-        else:
-            result = super().run_node(n)
-        return _round_activations(result) if n is self._last else result
+    def widen(node: Node, value: Any) -> Any:
+        if node in ranges:
+            low, high = ranges[node]
+            ranges[node] = min(low, value.min().item()), max(high, value.max().item())
+        return value
 
-
-def _round_activations(tensor: Tensor) -> Tensor:
-    step = ((tensor.max().clamp(min=0) - tensor.min().clamp(max=0)) / 255).clamp(min=1e-9)
-    return (tensor / step).round() * step
-
-
-def _heat_maps(run: Callable[[Tensor], Sequence[Tensor]], photos: list[Tensor]) -> Tensor:
-    """Each place has its own logits, so a few photos show what many answers would."""
-    return torch.cat([run(photo)[1] for photo in photos])
+    for photo in photos:
+        run_watching(module, photo, widen)
+    return {node: (high - low) / 255 for node, (low, high) in ranges.items()}

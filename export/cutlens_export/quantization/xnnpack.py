@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Collection, Iterable
+from itertools import islice
 
 import torch
 from executorch.backends.xnnpack.quantizer.xnnpack_quantizer import (
@@ -11,90 +12,131 @@ from executorch.backends.xnnpack.quantizer.xnnpack_quantizer import (
 from torch.fx import GraphModule, Node
 from torchao.quantization.pt2e.observer import MinMaxObserver, PerChannelMinMaxObserver
 from torchao.quantization.pt2e.quantize_pt2e import convert_pt2e, prepare_pt2e
+from torchao.quantization.pt2e.quantizer import QuantizationAnnotation
 from torchao.quantization.pt2e.quantizer.quantizer import Q_ANNOTATION_KEY
 
 from cutlens_core.errors import CheckFailedError
 from cutlens_core.photos.preprocessing import Pixels
 from cutlens_export.graph import DeployedGraph
-from cutlens_export.quantization.equalization import equalize
+from cutlens_export.quantization.equalization import equalize, smooth
 from cutlens_export.quantization.nodes import (
+    ADDITIONS,
+    RELUS,
+    convolutions_of,
     exported,
     is_convolution,
+    is_grouped,
     is_in_backbone,
+    replace_tensor,
+    tensor_of,
 )
-from cutlens_export.quantization.plan import Budget, float_layers
-from cutlens_export.quantization.rounding import correct_biases
-from cutlens_export.quantization.sensitivity import measure_layers
+from cutlens_export.quantization.plan import Budget, layers_to_round
+from cutlens_export.quantization.rounding import round_layers
+from cutlens_export.quantization.sensitivity import PHOTOS_MEASURED, measure_roundings
 
-_BUDGETS = {"int8": Budget(0.03, 0.12), "mixed": Budget(0.15, 0.5)}
-_PHOTOS_MEASURED = 64
+_BUDGETS = {"int8": Budget(0.1, 0.15), "mixed": Budget(0.5, 0.6)}
+# From this stride on, channels fire for particular things, and new photos far exceed any range.
+_DEEP_STRIDE = 16
 # Equalized weights can be small. But XNNPACK refuses a layer whose output's step is tiny against
 # its inputs', as that of a ReLU that never fired would be.
-_LEAST_WEIGHT_STEP, _LEAST_STEP = 2**-16, 2**-12
+_LEAST_STEP = 2**-12
+_WEIGHT_OBSERVER = PerChannelMinMaxObserver.with_args(eps=2**-16)
 
 
 class _BackboneQuantizer(XNNPACKQuantizer):  # type: ignore[misc]
     """The head and the scores cost little, and stay in float."""
 
-    def __init__(self, in_float: Collection[str]) -> None:
+    def __init__(self, static: Collection[Node], dynamic: Collection[Node]) -> None:
         super().__init__()
-        self._in_float = in_float
+        self._static, self._dynamic = ({n.name for n in nodes} for nodes in (static, dynamic))
         config = get_symmetric_quantization_config(is_per_channel=True)
         # The default observer clips rare large values, which these networks rely on.
         activations = dataclasses.replace(
             config.input_activation,
             observer_or_fake_quant_ctr=MinMaxObserver.with_args(eps=_LEAST_STEP),
         )
-        weights = dataclasses.replace(
-            config.weight,
-            observer_or_fake_quant_ctr=PerChannelMinMaxObserver.with_args(eps=_LEAST_WEIGHT_STEP),
-        )
+        weights = dataclasses.replace(config.weight, observer_or_fake_quant_ctr=_WEIGHT_OBSERVER)
         self.set_global(
             dataclasses.replace(
                 config, input_activation=activations, output_activation=activations, weight=weights
             )
         )
-        self.set_filter_function(self.wants)
+        self.set_filter_function(self._wants)
 
-    def wants(self, node: Node) -> bool:
+    def _wants(self, node: Node) -> bool:
         # Weights carry no module path, and go with the operator that uses them.
-        return node.op == "get_attr" or (is_in_backbone(node) and node.name not in self._in_float)
+        if node.op == "get_attr" or node.name in self._static:
+            return True
+        # Additions cost nothing in float, and their errors would last along a stage.
+        if is_convolution(node) or node.target in ADDITIONS or not is_in_backbone(node):
+            return False
+        return all(map(self._wants, node.all_input_nodes))
 
     def annotate(self, model: GraphModule) -> GraphModule:
+        each_photos_range = get_symmetric_quantization_config(is_dynamic=True).input_activation
         # int8 spreads past the filter to any pooling, whose small means it would round coarsely.
         for node in super().annotate(model).graph.nodes:
-            if not self.wants(node):
+            if node.name in self._dynamic:
+                inputs = {node.args[0]: each_photos_range, node.args[1]: self.global_config.weight}
+                node.meta[Q_ANNOTATION_KEY] = QuantizationAnnotation(inputs, _annotated=True)
+            elif not self._wants(node):
                 node.meta.pop(Q_ANNOTATION_KEY, None)
         return model
+
+
+def _can_find_its_range(layer: Node) -> bool:
+    """ExecuTorch 1.5 errs if two convolutions share such a range, or the layout must change."""
+    source = layer.all_input_nodes[0]
+    is_alone = sum(map(is_convolution, source.users)) == 1
+    return is_alone and not is_grouped(layer) and _is_channels_last(source)
+
+
+def _is_channels_last(node: Node) -> bool:
+    passes_it_on = node.target in (*RELUS, *ADDITIONS)
+    return is_convolution(node) or (
+        passes_it_on and all(map(_is_channels_last, node.all_input_nodes))
+    )
 
 
 @torch.no_grad()
 def quantize(graph: DeployedGraph, calibration: Iterable[Pixels], precision: str) -> GraphModule:
     module, photos = exported(graph), [torch.from_numpy(pixels)[None] for pixels in calibration]
-    equalize(module, photos[:_PHOTOS_MEASURED])
-    in_float = float_layers(measure_layers(module, photos), _BUDGETS[precision])
-    quantizer = _BackboneQuantizer(in_float)
-    rounded = [
-        node for node in module.graph.nodes if is_convolution(node) and quantizer.wants(node)
-    ]
-    correct_biases(module, rounded, photos[:_PHOTOS_MEASURED])
+    equalize(module, photos)
+    layers, few = convolutions_of(module), photos[:PHOTOS_MEASURED]
+    deep = [n for n in layers if n.meta["val"].shape[2] * _DEEP_STRIDE <= graph.input_size]
+    dynamic = [node for node in deep if _can_find_its_range(node)]
+    others = [n for n in layers if n not in dynamic and not (n in deep and is_grouped(n))]
+    chosen = layers_to_round(measure_roundings(module, others, few), _BUDGETS[precision])
+    static = [node for node in others if node.name in {layer.name for layer in chosen}]
+    round_layers(module, static + dynamic, few)
+    for node in {*layers} - {*static, *dynamic}:
+        # Finer than int8, and the bundle's zip packs it into half the space.
+        replace_tensor(module, node.args[1], tensor_of(module, node.args[1]).bfloat16().float())
+    quantizer, rounded = _BackboneQuantizer(static, dynamic), {n.name for n in static + dynamic}
     observed = prepare_pt2e(module, quantizer)
     for photo in photos:
         observed(photo)
     quantized = convert_pt2e(observed)
     # The quantizer passes over what it doesn't match without a word.
     for node in filter(is_convolution, quantized.graph.nodes):
-        if quantizer.wants(node) and "dequantize" not in str(node.all_input_nodes[1].target):
+        if node.name in rounded and "dequantize" not in str(node.all_input_nodes[1].target):
             raise CheckFailedError(f"leaves {node.name} unquantized")
     return quantized
 
 
 @torch.no_grad()
-def quantize_dynamically(graph: DeployedGraph) -> GraphModule:
+def quantize_transformer(graph: DeployedGraph, calibration: Iterable[Pixels]) -> GraphModule:
     """The backbone's linear layers. XNNPACK finds each token's range as it runs."""
+    module, linear = exported(graph), torch.ops.aten.linear.default
+    photos = [torch.from_numpy(pixels)[None] for pixels in islice(calibration, PHOTOS_MEASURED)]
+    layers = [node for node in module.graph.nodes if node.target is linear and is_in_backbone(node)]
+    smooth(module, layers, photos)
+    round_layers(module, layers, photos)
     config = get_symmetric_quantization_config(is_per_channel=True, is_dynamic=True)
-    quantizer = XNNPACKQuantizer().set_operator_type(torch.ops.aten.linear.default, config)
+    weights = dataclasses.replace(config.weight, observer_or_fake_quant_ctr=_WEIGHT_OBSERVER)
+    quantizer = XNNPACKQuantizer()
+    quantizer.set_operator_type(linear, dataclasses.replace(config, weight=weights))
     quantizer.set_filter_function(lambda node: node.op == "get_attr" or is_in_backbone(node))
-    observed = prepare_pt2e(exported(graph), quantizer)
+    observed = prepare_pt2e(module, quantizer)
     observed(graph.example_input())
     return convert_pt2e(observed)
