@@ -73,6 +73,36 @@ def test_an_empty_plate_on_a_speckled_floor_has_no_kernels(seed):
     assert not kernels_in(generate_plate([], WHITE, seed))
 
 
+def packed(radius, spacing=30):
+    """Round pale kernels, as close as they go, around the origin."""
+    steps = np.mgrid[-20:20, -20:20].reshape(2, -1).T @ [(1, 0), (0.5, 0.866)] * spacing
+    return steps[np.hypot(*steps.T) <= radius]
+
+
+def on_a_plate(centre, radius, places):
+    image = Image.new("RGB", (1200, 900), (150, 105, 60))
+    ImageDraw.Draw(image).circle(centre, radius, WHITE)
+    kernels = drawn_kernels(len(places), colour=PALE, length=27, width=27)
+    for kernel, place in zip(kernels, (places + centre - 14).astype(int).tolist(), strict=True):
+        image.paste(kernel, place, kernel)
+    return image
+
+
+@pytest.mark.parametrize("radius", [31, 80, 140])
+def test_a_round_cluster_is_not_one_large_kernel(radius):
+    assert len(kernels_in(on_a_plate((600, 450), 420, places := packed(radius)))) == len(places)
+
+
+def test_a_full_plate_that_the_edge_cuts_is_counted():
+    image = on_a_plate((600, 335), 390, places := packed(320))
+    assert len(kernels_in(image)) == pytest.approx(len(places), rel=0.02)
+
+
+def test_a_large_kernel_among_small_ones_stays_whole():
+    kernels = drawn_kernels(20) + drawn_kernels(2, colour=MOULDY, length=190, width=95)
+    assert len(kernels_in(generate_tray(kernels, (40, 70, 160), 0).image)) == 22
+
+
 def test_a_heap_is_refused():
     heap = generate_plate(drawn_kernels(50, colour=PALE) * 16, WHITE, 0, heaped=True)
     tray = find_kernels(Photo(heap), "heap")

@@ -10,24 +10,36 @@ from PIL import Image
 from cutlens_core.photos.decode import Box
 from cutlens_core.trays.detection import Detection, detect
 from cutlens_core.trays.kernel import Kernel, kernels_of
-from cutlens_core.trays.mending import LARGEST, MOST_ASPECT, completed, divided, rejoined
+from cutlens_core.trays.mending import (
+    LARGEST,
+    MOST_ASPECT,
+    completed,
+    divided,
+    joined_as_in,
+    rejoined,
+)
 from cutlens_core.trays.regions import Surface
 from cutlens_core.trays.shapes import Mask
-from cutlens_core.trays.surface import beside_large_things, has_contrast, is_surrounded, stand_out
+from cutlens_core.trays.surface import (
+    FEW,
+    beside_large_things,
+    has_contrast,
+    is_surrounded,
+    stand_out,
+)
 
 NO_KERNELS, NO_SURFACE = "no kernels found", "no surface found"
 TOO_SMALL, UNCLEAR = "kernels too small", "kernels heaped or unclear"
 
 # The usual kernel's width when they are counted, and when the large and the small are sought.
-_WIDTH, _COARSE_WIDTH, _FINE_WIDTH = 14, 10, 26
+_WIDTH, _COARSE_WIDTH, _FAR_WIDTH, _FINE_WIDTH = 14, 10, 5, 26
 _LEAST_WIDTH = 7
 _MOST_PIXELS = 3_000_000
 # Of the usual kernel's area.
 _SPECK = 0.12
 # Shares of the kernels. One is allowed, unless there are very few.
 _MOST_DOUBTFUL, _MOST_DISAGREEMENT = 0.12, 0.08
-_MOST_BY_A_HEAP = 0.15
-_FEW = 3
+_MOST_BY_A_HEAP, _MOST_BURIED, _FAR_CLEARER = 0.15, 0.03, 4
 
 
 class Counted(NamedTuple):
@@ -44,6 +56,22 @@ class _Look(NamedTuple):
     def keeping(self, which: Mask) -> Self:
         return self._replace(on_surface=self.on_surface & which)
 
+    @property
+    def buried(self) -> float:
+        """The share of the kernels' area that seems to lie under others."""
+        own = np.append(False, self.on_surface)[self.found.labels]
+        return float(self.found.buried[own].sum() / max(1, own.sum()))
+
+    @property
+    def ragged(self) -> int:
+        return int((self.on_surface & ~self.found.is_clear).sum())
+
+    @property
+    def is_tidy(self) -> bool:
+        few = _MOST_DOUBTFUL / 3 * self.on_surface.sum()
+        is_by_a_heap = (self.on_surface & self.by_a_heap).any()
+        return self.ragged < few and self.buried < _MOST_BURIED and not is_by_a_heap
+
 
 def count_on(image: Image.Image, surface: Surface, width: float) -> Counted:
     """`width` is about the usual kernel's."""
@@ -53,15 +81,19 @@ def count_on(image: Image.Image, surface: Surface, width: float) -> Counted:
     if width * min(1, finest) < _LEAST_WIDTH:
         return Counted(refusal=TOO_SMALL)
 
-    def look(at_width: float) -> _Look:
+    def look(at_width: float, *coarser: _Look) -> _Look:
         found = detect(image, (left, top, right, bottom), min(finest, at_width / width))
         found = divided(completed(rejoined(found), surface))
+        for each in coarser:
+            found = joined_as_in(found, each.found)
         on_it = surface.holds(found.centres, width / 4) & stand_out(found, surface)
         touches, is_part = beside_large_things(found, surface, width)
         on_it &= found.shapes.axes[:, 1] < MOST_ASPECT * found.shapes.axes[:, 0]
         return _Look(found, on_it & found.is_likely & ~is_part, touches)
 
-    main = look(_WIDTH)
+    far = look(_FAR_WIDTH)
+    coarse = look(_COARSE_WIDTH, far)
+    main = look(_WIDTH, coarse, far)
     if (
         main.on_surface.any()
         and (seen := np.median(main.found.widths[main.on_surface])) < 0.75 * width
@@ -71,13 +103,18 @@ def count_on(image: Image.Image, surface: Surface, width: float) -> Counted:
     if not (clear := main.on_surface & main.found.is_clear).any():
         return Counted(refusal=NO_KERNELS)
     least_area, most_area = np.median(main.found.areas[clear]) * np.array([_SPECK, LARGEST])
-    main, coarse = (one.keeping(one.found.areas < most_area) for one in (main, look(_COARSE_WIDTH)))
-    if _is_doubtful(*(one.keeping(one.found.areas >= least_area) for one in (main, coarse))):
+    main, coarse = (one.keeping(one.found.areas < most_area) for one in (main, coarse))
+    whole, coarsely = (one.keeping(one.found.areas >= least_area) for one in (main, coarse))
+    others = [coarse]
+    if whole.buried > max(_MOST_BURIED, _FAR_CLEARER * coarsely.buried) and coarsely.is_tidy:
+        # From close by, the creases of crowded kernels pass for seams between more of them.
+        main, others = coarse, []
+    elif _is_doubtful(whole, coarsely):
         return Counted(refusal=UNCLEAR)
+    elif finest * width > 1.1 * _WIDTH:
+        others.append(look(_FINE_WIDTH))
     taken = [(main.found, main.on_surface)]
-    for found, on_it, _ in (
-        [coarse, look(_FINE_WIDTH)] if finest * width > 1.1 * _WIDTH else [coarse]
-    ):
+    for found, on_it, _ in others:
         is_new = on_it & found.is_clear & is_surrounded(found, surface) & has_contrast(found)
         for before, kept in taken:
             is_new &= ~np.append(False, kept)[before.labels_at(found.centres)]
@@ -94,14 +131,16 @@ def count_on(image: Image.Image, surface: Surface, width: float) -> Counted:
 
 def _is_doubtful(main: _Look, coarse: _Look) -> bool:
     """Heaped kernels hide each other, so few look whole, and two scales divide them otherwise."""
-    count, ragged = main.on_surface.sum(), (main.on_surface & ~main.found.is_clear).sum()
+    count, ragged = main.on_surface.sum(), main.ragged
+    if main.buried > _MOST_BURIED:
+        return True
     # Where a heap is too dense to show any, only those around it are found.
-    if (main.on_surface & main.by_a_heap).sum() > max(_FEW, _MOST_BY_A_HEAP * count):
+    if (main.on_surface & main.by_a_heap).sum() > max(FEW, _MOST_BY_A_HEAP * count):
         return True
     # A small kernel may escape the coarser look, which says nothing against the finer one.
     partners = coarse.found.labels_at(main.found.centres[main.on_surface])
     partners = partners[partners > 0]
-    if count <= _FEW:
+    if count <= FEW:
         # A stain or a chip can pass for a kernel at one scale, but seldom at two.
         return bool(ragged or not count == len(set(partners)) == coarse.on_surface.sum())
     joined = len(partners) - len(np.unique(partners))

@@ -31,6 +31,7 @@ class Detection:
     box: Box
     pixels: Pixels
     cover: NDArray[np.float32]  # Logits.
+    buried: NDArray[np.float32]  # Probabilities.
     labels: NDArray[np.int32]
     confidences: Numbers
 
@@ -63,6 +64,12 @@ class Detection:
     def colours(self) -> Numbers:
         middles = self.centres[:, None]
         return np.median(self.colours_at(middles + 0.3 * (self.rings() - middles)), 1)
+
+    @cached_property
+    def clusters(self) -> NDArray[np.int32]:
+        """Kernels that touch have the same number."""
+        joined, _ = ndimage.label(ndimage.maximum_filter(self.labels > 0, 3))
+        return values_at(joined, self.shapes.centres)
 
     @property
     def is_likely(self) -> Mask:
@@ -104,7 +111,7 @@ def detect(image: Image.Image, box: Box, scale: float) -> Detection:
     finder = load_finder()
     with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
         logits = finder(torch.from_numpy(pixels).permute(2, 0, 1)[None] / 255)[0].float()
-    cover, core = logits.contiguous().numpy()
+    cover, core, buried = logits.contiguous().numpy()
     cores, _ = ndimage.label(is_core := core > 0)
     is_kept = np.bincount(cores.ravel()) >= _LEAST_CORE_PIXELS
     is_kept[0] = False
@@ -112,4 +119,6 @@ def detect(image: Image.Image, box: Box, scale: float) -> Detection:
     peaks = np.zeros(is_kept.sum() + 1)
     np.maximum.at(peaks, cores[is_core], core[is_core])
     labels = watershed(-core, cores, mask=(cover > 0) | is_core)
-    return Detection(box, pixels, cover, labels, 1 / (1 + np.exp(-peaks[1:])))
+    return Detection(
+        box, pixels, cover, 1 / (1 + np.exp(-buried)), labels, 1 / (1 + np.exp(-peaks[1:]))
+    )

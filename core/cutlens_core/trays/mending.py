@@ -1,12 +1,11 @@
 """Correcting the finder by what outlines show."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy import ndimage
+from skimage.transform import resize
 
 from cutlens_core.trays.detection import Detection
-from cutlens_core.trays.regions import Surface
+from cutlens_core.trays.regions import Surface, are_alike
 from cutlens_core.trays.shapes import (
     CLEAR_ROUNDNESS,
     WHOLE_ROUNDNESS,
@@ -20,6 +19,7 @@ from cutlens_core.trays.shapes import (
 LARGEST, _LARGEST_WHOLE, _LEAST_MISSED = 12, 1.5, 0.4
 _LONE_ROUNDNESS, MOST_ASPECT = 0.93, 7
 _ENOUGH_TO_GO_BY = 5
+_USUAL_SIZE, _PERFECT_ROUNDNESS, _MOST_OWN = 0.4, 0.98, 0.55
 
 
 def rejoined(found: Detection) -> Detection:
@@ -55,14 +55,34 @@ def divided(found: Detection) -> Detection:
     return found.relabelled(labels, np.array(confidences))
 
 
+def joined_as_in(found: Detection, coarser: Detection) -> Detection:
+    """A large or wrinkled kernel falls to pieces, but is whole when seen from further off."""
+    if not found.is_clear.any():
+        return found
+    usual, count = np.median(found.areas[found.is_clear]), len(coarser.areas) + 1
+    is_whole = coarser.is_clear & (coarser.shapes.roundness >= _LONE_ROUNDNESS)
+    owners = coarser.labels_at(found.centres)
+    # Kernels that are round, or sure and of the usual size, are no pieces.
+    is_own = found.is_clear & (abs(np.log(found.areas / usual)) < _USUAL_SIZE)
+    is_own |= found.is_clear & (found.shapes.roundness >= _PERFECT_ROUNDNESS)
+    own = np.bincount(owners[is_own], found.areas[is_own], count)[1:]
+    pieces = np.bincount(owners, minlength=count)[1:]
+    seen = np.bincount(owners, found.areas * found.is_likely, count)[1:]
+    is_broken = ((pieces > 1) | (seen < 0.5 * coarser.areas)) & (own < _MOST_OWN * coarser.areas)
+    is_taken = np.append(False, is_whole & is_broken & (pieces > 0))
+    labels = np.where(np.append(False, is_taken[owners])[found.labels], 0, found.labels)
+    parts = resize(coarser.labels * is_taken[coarser.labels], labels.shape, order=0)
+    labels = np.where((parts > 0) & (labels == 0), len(found.areas) + parts, labels)
+    return found.relabelled(labels, np.append(found.confidences, coarser.confidences))
+
+
 def completed(found: Detection, surface: Surface) -> Detection:
     """The finder misses or splits very long and very large kernels, which their colour shows."""
     if found.is_clear.sum() < _ENOUGH_TO_GO_BY:
         return found
     usual = np.median(found.shapes.areas[found.is_clear])
-    red, green, blue = map(int, np.median(found.colours[found.is_clear], 0))
     is_kernel = ~surface.could_show(found.pixels)
-    is_kernel &= replace(surface, colour=(red, green, blue)).could_show(found.pixels)
+    is_kernel &= are_alike(found.pixels, np.median(found.colours[found.is_clear], 0))
     found = _with_round_parts(found, is_kernel, usual, _LONE_ROUNDNESS)
     is_missed = is_kernel & ~np.append(False, found.is_likely)[found.labels]
     return rejoined(_with_round_parts(found, is_missed, usual, CLEAR_ROUNDNESS))

@@ -22,6 +22,8 @@ _SAME_HUE, _SAME_BRIGHTNESS = 0.2, 0.6
 _OTHER_HUE, _OTHER_BRIGHTNESS = 0.07, 0.25
 # As shares of the photo.
 _LEAST_PLAIN, _LEAST_AREA, _WIDE = 0.006, 0.02, 0.15
+# Of a region's width, and of its area.
+_NECK, _LEAST_BODY = 0.17, 0.7
 
 
 def _tones(colours: ArrayLike) -> Numbers:
@@ -29,6 +31,13 @@ def _tones(colours: ArrayLike) -> Numbers:
     lifted = np.asarray(colours, np.float32) + 30
     grey = lifted.mean(-1, keepdims=True)
     return np.concatenate([np.log(grey), lifted / grey], -1)
+
+
+def are_alike(
+    colours: ArrayLike, to: ArrayLike, hue: float = _SAME_HUE, brightness: float = _SAME_BRIGHTNESS
+) -> Mask:
+    change = _tones(colours) - _tones(to)
+    return (np.linalg.norm(change[..., 1:], axis=-1) < hue) & (abs(change[..., 0]) < brightness)
 
 
 @dataclass(frozen=True)
@@ -53,20 +62,31 @@ class Surface:
         return np.asarray((points @ sides[:, :2].T + sides[:, 2]).max(-1) <= margin)
 
     def could_show(self, colours: ArrayLike) -> Mask:
-        return self._is_near(colours, _SAME_HUE, _SAME_BRIGHTNESS)
+        return are_alike(colours, self.colour)
 
     def sets_off(self, colours: ArrayLike) -> Mask:
-        return ~self._is_near(colours, _OTHER_HUE, _OTHER_BRIGHTNESS)
-
-    def _is_near(self, colours: ArrayLike, hue: float, brightness: float) -> Mask:
-        change = _tones(colours) - _tones(self.colour)
-        return (np.linalg.norm(change[..., 1:], axis=-1) < hue) & (abs(change[..., 0]) < brightness)
+        return ~are_alike(colours, self.colour, _OTHER_HUE, _OTHER_BRIGHTNESS)
 
 
 @dataclass(frozen=True)
 class Region:
     surface: Surface
     filled: float  # The share of its outline that it fills, with all that it encloses.
+
+
+def _without_leaks(own: Mask) -> Mask:
+    """Where a plate's edge is faint, its region runs on into the clutter, by a narrow neck."""
+    if own[[0, -1]].any(1).all() and own[:, [0, -1]].any(0).all():
+        return own  # It fills the photo.
+    filled = ndimage.binary_fill_holes(own)
+    radius = _NECK * filled.sum() ** 0.5
+    middles, count = ndimage.label(ndimage.distance_transform_edt(filled) > radius)
+    if not count:
+        return own
+    largest = middles == np.bincount(middles.ravel())[1:].argmax() + 1
+    # Half as far again, to take in a sheet's corners.
+    body = own & (ndimage.distance_transform_edt(~largest) <= 1.45 * radius)
+    return body if body.sum() > _LEAST_BODY * own.sum() else own
 
 
 class Regions:
@@ -84,7 +104,7 @@ class Regions:
         self.by_number: dict[int, Region] = {}
         sizes = np.bincount(self._labels.ravel())
         for number in np.flatnonzero(sizes[1:] >= _LEAST_PLAIN * is_plain.size) + 1:
-            own = self._labels == number
+            own = _without_leaks(self._labels == number)
             points = np.argwhere(own & ~ndimage.binary_erosion(own))[:, ::-1]
             corners = np.concatenate([points + corner for corner in np.ndindex(2, 2)])
             red, green, blue = map(int, np.median(pixels[own], 0))

@@ -7,19 +7,22 @@ import numpy as np
 from scipy import ndimage
 
 from cutlens_core.trays.detection import Detection, values_at
-from cutlens_core.trays.regions import Regions, Surface
+from cutlens_core.trays.regions import Regions, Surface, are_alike
 from cutlens_core.trays.shapes import Mask
 
 # Of the points around a kernel. The rest may be on its neighbours.
 _LEAST_SURROUND = 0.3
-_LEAST_FILLED = 0.5
+# Any ragged patch of clutter has a spot or two on it.
+_LEAST_FILLED, _FILLED_FOR_FEW, FEW = 0.5, 0.8, 3
 # Of the photo.
 _LEAST_DISH = 0.06
 # A surface is at least this many kernels across.
 _LEAST_ACROSS = 3
 # In squares of a kernel's width.
 _LEAST_THING = 3
-_RIVAL = 0.6
+_RIVAL, _MOST_ASTRAY = 0.6, 4
+# Of the places that a surface grows by, on a grid with so many on a side.
+_LEAST_BELONGING, _PLACES = 0.85, 120
 _LEAST_CONTRAST = 20  # Of 255.
 
 
@@ -44,48 +47,63 @@ def lying_on_surfaces(regions: Regions, levels: list[Detection]) -> list[Lying]:
     around = [regions.numbers_at(level.rings(3 * regions.pixel.max())) for level in levels]
     for number, region in regions.by_number.items():
         surface = region.surface
-        if region.filled < _LEAST_FILLED or _is_under_a_dish(surface, regions):
+        if _is_under_a_dish(surface, regions):
             continue
         corners = surface.outline / regions.size
         off_centre = np.linalg.norm((corners.min(0) + corners.max(0)) / 2 - 0.5)
         prominence = surface.area**0.5 * np.exp(-((off_centre / 0.5) ** 2))
         each = []
         for level, centres, rings in zip(levels, at_centres, around, strict=True):
-            on_it = ((rings == number).mean(1) >= _LEAST_SURROUND) & (centres != number)
-            on_it &= surface.holds(level.centres) & stand_out(level, surface)
-            on_it &= _LEAST_ACROSS * level.widths < surface.area**0.5
-            if (clear := on_it & level.is_clear).any():
+            inside = surface.holds(level.centres) & stand_out(level, surface) & (centres != number)
+            inside &= _LEAST_ACROSS * level.widths < surface.area**0.5
+            # The surface shows around a cluster, but not within it.
+            outer = inside & ((rings == number).mean(1) >= _LEAST_SURROUND)
+            on_it = inside & np.isin(level.clusters, level.clusters[outer])
+            clear = on_it & level.is_clear
+            filled = region.filled + level.areas[clear].sum() / surface.area
+            if clear.any() and filled > (_LEAST_FILLED if clear.sum() > FEW else _FILLED_FOR_FEW):
                 # Chips in a floor are ragged, so most of them are not clear.
                 evidence = level.areas[clear].sum() * (clear.sum() / on_it.sum()) ** 4
                 each.append(Lying(surface, level, clear, prominence * evidence**0.5))
-        found += sorted(each, key=lambda lying: lying.merit)[-1:]
+        # From afar, a round cluster passes for one kernel as large as all of its own.
+        found += sorted(each, key=lambda lying: lying.merit * lying.kernels.sum() ** 0.25)[-1:]
     return sorted(found, key=lambda lying: -lying.merit)
 
 
 def whole_surface(best: Lying, others: list[Lying]) -> Surface | None:
     """Shadows and kernels divide a surface into parts. None if another surface could be meant."""
     surface, level, width = best.surface, best.level, best.width
-    rings = level.rings()
-    is_alike = (
-        level.is_clear & (abs(np.log(level.widths / width)) < 0.5) & stand_out(level, surface)
-    )
-    is_alike &= is_surrounded(level, surface)
-    parts = [
-        o.surface
-        for o in others
-        if surface.could_show(o.surface.colour) and abs(np.log(o.width / width)) < 0.35
+    colour = np.median(level.colours[best.kernels], 0)
+    is_alike = level.is_clear & (abs(np.log(level.widths / width)) < 0.5)
+    is_alike &= stand_out(level, surface) & is_surrounded(level, surface)
+    is_sure = is_alike & are_alike(level.colours, colour) & has_contrast(level)
+    parts = [*zip(level.rings()[is_alike], is_sure[is_alike], strict=True)]
+    parts += [
+        (other.surface.outline, other.surface.holds(level.centres[is_sure]).sum() > 1)
+        for other in others
+        if surface.could_show(other.surface.colour) and abs(np.log(other.width / width)) < 0.35
     ]
-    while True:
-        near = is_alike & ~surface.holds(level.centres) & surface.holds(level.centres, 3 * width)
-        joining = [part for part in parts if surface.holds(part.outline, width).any()]
-        if not near.any() and not joining:
+    steps = np.linspace(level.box[:2], level.box[2:], _PLACES).T
+    places = np.stack(np.meshgrid(*steps), 2).reshape(-1, 2)
+    colours, is_kernel = level.colours_at(places), level.labels_at(places) > 0
+    belongs = surface.could_show(colours) | (is_kernel & are_alike(colours, colour))
+    while parts := [part for part in parts if not surface.holds(part[0], width / 4).all()]:
+        if not any(is_near := [surface.holds(points, 2 * width).any() for points, _ in parts]):
             break
-        parts = [part for part in parts if not any(part is each for each in joining)]
-        points = [surface.outline, *rings[near], *(part.outline for part in joining)]
-        surface = Surface.around(np.concatenate(points), surface.colour)
+        points, sure = parts.pop(is_near.index(True))
+        wider = Surface.around(np.concatenate([surface.outline, points]), surface.colour)
+        # Or it would reach across the rim, to something of the same colour beyond.
+        if sure or _mostly(belongs[wider.holds(places) & ~surface.holds(places)]):
+            surface = wider
+    if (is_sure & ~surface.holds(level.centres)).sum() > max(_MOST_ASTRAY, is_sure.sum() / 10):
+        return None
     rivals = (other for other in others if other.merit > _RIVAL * best.merit)
     is_clear = all(surface.holds(each.level.centres[each.kernels]).mean() > 0.5 for each in rivals)
     return surface if is_clear else None
+
+
+def _mostly(belongs: Mask) -> bool:
+    return bool(belongs.sum() >= _LEAST_BELONGING * len(belongs))
 
 
 def stand_out(found: Detection, surface: Surface) -> Mask:

@@ -14,7 +14,7 @@ from cutlens_core.progress import note
 from cutlens_core.trays.finder.network import Finder
 
 # A change to the network or its scenes needs a new number.
-_FILE = "tray-finder-1.safetensors"
+_FILE = "tray-finder-2.safetensors"
 
 
 @cache

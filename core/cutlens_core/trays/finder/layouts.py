@@ -12,9 +12,10 @@ LEAST_WIDTH, MOST_WIDTH = 7, 26
 _SETTLING_STEPS = 30
 
 
-def lay_out(chance: Chance, least_width: float, most_width: float) -> Tensor:
+def lay_out(chance: Chance, least_width: float, most_width: float, heaped: bool = False) -> Tensor:
     """For each pixel: its kernel's number; how far out it lies, where 1 is the outline; its place
-    along and across that kernel; the surface's slope in x and y; and how much of it is covered.
+    along and across that kernel; the surface's slope in x and y; how much of it is covered; and how
+    much of its kernel others hide.
     """
     n = MOST_KERNELS
     aspect = 1 + chance.between(0, 1) ** 2.5 * 3.6
@@ -34,9 +35,13 @@ def lay_out(chance: Chance, least_width: float, most_width: float) -> Tensor:
     ).maximum(0.8 * short)
     angle = chance.between(0, math.pi) + chance.normal(n) * chance.scale(0.15, 6)
     room = (1.3 * SIDE) ** 2 / (math.pi * aspect * width**2 / 4)
-    count = (room * chance.between(0, 0.92) ** 1.4 + 0.7).clamp(max=n)
+    filled = chance.between(0.6, 2) if heaped else chance.between(0, 0.95) ** 1.3
+    count = (room * filled + 0.7).clamp(max=n)
     is_there = (torch.arange(n).view(1, n, 1, 1) < count).float()
-    x, y = _settle(chance, long, short, angle, is_there)
+    # Seen at a slant, kernels in one layer hide each other a little too.
+    overlap = torch.ones(1) if heaped else chance.maybe(0.3)
+    pressed = chance.between(0.3, 0.6) if heaped else chance.between(0.9, 1.03) - 0.07 * overlap
+    x, y = _settle(chance, long, short, angle, is_there, pressed)
 
     dx, dy = chance.x - x, chance.y - y
     along, across = (
@@ -50,25 +55,34 @@ def lay_out(chance: Chance, least_width: float, most_width: float) -> Tensor:
     corners = lumpy * chance.between(-0.3, 0.3) - is_broken * 0.4
     squared = along.square() + across.square()
     squared = squared + corners * 4 * (along * across).square() / (squared + 1e-3) / 2
-    out, which = (squared + 1e4 * (1 - is_there)).min(1, keepdim=True)
-    out = out.sqrt() * (1 + 0.1 * lumpy**2 * chance.noise(width / 4))
+    squared = squared + 1e4 * (1 - is_there)
+    is_inside, heights = (squared < 1).float(), torch.arange(1, n + 1).view(1, n, 1, 1)
+    which = (squared - overlap * is_inside * heights).min(1, keepdim=True).indices
+    seen = torch.zeros_like(squared).scatter_(1, which, 1) * is_inside
+    hidden = 1 - (seen.sum((2, 3), True) + 1) / (is_inside.sum((2, 3), True) + 1)
+    ripple = 1 + 0.1 * lumpy**2 * chance.noise(width / 4)
+    out, nearest = (
+        each.sqrt() * ripple for each in (squared.gather(1, which), squared.amin(1, True))
+    )
 
     def own(values: Tensor) -> Tensor:
         return values.expand(-1, -1, SIDE, SIDE).gather(1, which)
 
     along, across, angle = own(along).clamp(-1, 1), own(across).clamp(-1, 1), own(angle)
     slopes = along * angle.cos() - across * angle.sin(), along * angle.sin() + across * angle.cos()
-    cover = ((1 - out) * own(short) + 0.5).clamp(0, 1)
-    return torch.cat([which.float(), out.clamp(max=9), along, across, *slopes, cover], 1)
+    cover = ((1 - nearest) * own(short) + 0.5).clamp(0, 1)
+    return torch.cat(
+        [which.float(), out.clamp(max=9), along, across, *slopes, cover, own(hidden)], 1
+    )
 
 
 def _settle(
-    chance: Chance, long: Tensor, short: Tensor, angle: Tensor, is_there: Tensor
+    chance: Chance, long: Tensor, short: Tensor, angle: Tensor, is_there: Tensor, pressed: Tensor
 ) -> tuple[Tensor, Tensor]:
     """Kernels roll together, as on a plate, and push each other apart."""
     places = [chance.between(-0.65 * SIDE, 0.65 * SIDE, MOST_KERNELS) for _ in "xy"]
     hollow = [chance.between(-0.4 * SIDE, 0.4 * SIDE) for _ in "xy"]
-    pull, pressed = chance.maybe(0.7) * chance.between(0, 0.08), chance.between(0.9, 1.03)
+    pull = chance.maybe(0.7) * chance.between(0, 0.08)
     pairs = is_there * is_there.transpose(1, 2) * (1 - torch.eye(MOST_KERNELS)[None, :, :, None])
     for step in range(_SETTLING_STEPS):
         dx, dy = (each - each.transpose(1, 2) for each in places)

@@ -1,4 +1,4 @@
-"""A small U-Net that marks kernels of about the right size, and their cores."""
+"""A small U-Net that marks kernels of about the right size, their cores, and buried ones."""
 
 import torch
 from torch import Tensor, nn
@@ -13,7 +13,7 @@ def _layer(inputs: int, outputs: int, stride: int = 1) -> nn.Module:
 
 
 class Finder(nn.Module):
-    """Takes RGB from 0 to 1, whose sides are multiples of STRIDE. Gives two maps of logits."""
+    """Takes RGB from 0 to 1, whose sides are multiples of STRIDE. Gives three maps of logits."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -26,7 +26,7 @@ class Finder(nn.Module):
         )
         self.narrow = nn.ModuleList([nn.Conv2d(64, 48, 1), nn.Conv2d(48, 16, 1)])
         self.up = nn.ModuleList([_layer(48, 48), _layer(16, 32)])
-        self.head = nn.Conv2d(32, 8, 1)
+        self.head = nn.Conv2d(32, 12, 1)
 
     def forward(self, images: Tensor) -> Tensor:
         # In logarithms a shadow is a shift, which a convolution can ignore.

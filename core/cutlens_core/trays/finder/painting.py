@@ -48,7 +48,8 @@ def _skin(chance: Chance, layouts: Tensor, colour: Tensor, ground: Tensor) -> Te
     marks = chance.maybe(0.75) * chance.between(0, 0.2) * chance.noise(chance.scale(0.7, 5))
     tip = chance.maybe(0.4) * chance.between(-0.35, 0.35) * (along * 4 - 2).clamp(0, 1)
     middle = across + 0.4 * each(chance.between(-1, 1, MOST_KERNELS))
-    depth = chance.maybe(0.4) * each(chance.between(-0.3, 0.7, MOST_KERNELS).relu())
+    depth = chance.maybe(0.5) * each(chance.between(-0.3, 0.7, MOST_KERNELS).relu())
+    depth = depth * (1 - 1.6 * chance.maybe(0.25))  # A coffee bean's is pale.
     crease = depth * (-(middle * 5).square() - along**4).clamp(min=-20).exp()
     spots = (chance.noise(chance.scale(1, 3)) - 1.6).mul(4).clamp(0, 1)
     spots = chance.maybe(0.4) * chance.between(0.2, 0.7) * spots
@@ -57,7 +58,7 @@ def _skin(chance: Chance, layouts: Tensor, colour: Tensor, ground: Tensor) -> Te
 
 def _lit(chance: Chance, layouts: Tensor, skin: Tensor, colour: Tensor, picture: Tensor) -> Tensor:
     """With shading, a highlight, a cast shadow, and the gloom between close kernels."""
-    _, out, _, _, slope_x, slope_y, cover = layouts.split(1, 1)
+    _, out, _, _, slope_x, slope_y, cover, hidden = layouts.split(1, 1)
     angle, low = chance.between(0, math.tau), chance.between(0, 0.85)
     light_x, light_y = low * angle.cos(), low * angle.sin()
     height = (1 - out.square()).clamp(min=0).sqrt()
@@ -65,7 +66,8 @@ def _lit(chance: Chance, layouts: Tensor, skin: Tensor, colour: Tensor, picture:
     roundness = chance.between(0.05, 0.75) * chance.maybe(0.85)
     # Light that has passed between kernels has taken on more of their colour.
     bounce = 1 + chance.between(0, 2.5) * (1 - colour / colour.amax(1, keepdim=True))
-    skin = skin * ((1.08 - roundness * (1 - facing)).log() * bounce).exp()
+    light = (1.08 - roundness * (1 - facing)) * (1 - chance.between(0, 0.6) * hidden)
+    skin = skin * (light.log() * bounce).exp()
     skin = (
         skin
         + chance.maybe(0.5)

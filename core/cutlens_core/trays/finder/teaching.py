@@ -1,5 +1,7 @@
 """Training the finder on composed scenes."""
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -10,11 +12,11 @@ from cutlens_core.trays.finder.layouts import LEAST_WIDTH, MOST_WIDTH, lay_out
 from cutlens_core.trays.finder.network import Finder
 from cutlens_core.trays.finder.painting import clutter, paint
 
-_STEPS, _LEARNING_RATE = 2400, 8e-3
-_LAID_AT_ONCE = 24
+_STEPS, _LEARNING_RATE = 6400, 8e-3
+_LAID_AT_ONCE, _PAINTED_AT_ONCE = 24, 32
 # Of each kind of scene, in a batch.
-_USUAL, _WRONG_SIZE, _CLUTTER = 24, 3, 5
-_CORE = 0.6
+_USUAL, _HEAPED, _WRONG_SIZE, _CLUTTER = 22, 3, 3, 4
+_CORE, _BURIED = 0.6, 0.3
 
 
 class _Scenes:
@@ -23,25 +25,35 @@ class _Scenes:
     def __init__(self) -> None:
         self._generator = torch.Generator().manual_seed(0)
 
-        def layouts(batches: int, *options: float) -> Tensor:
+        def layouts(batches: int, least: float, most: float, heaped: bool = False) -> Tensor:
             chance = Chance(_LAID_AT_ONCE, self._generator)
-            return torch.cat([lay_out(chance, *options).half() for _ in range(batches)])
+            return torch.cat([lay_out(chance, least, most, heaped).half() for _ in range(batches)])
 
-        self._usual = layouts(90, LEAST_WIDTH, MOST_WIDTH)
+        self._usual = layouts(100, LEAST_WIDTH, MOST_WIDTH)
+        self._heaped = layouts(16, 9, 20, heaped=True)
         # These belong to another level of the pyramid.
         self._wrong_size = torch.cat([layouts(8, 2, 3.8), layouts(6, 50, 160)])
 
     def _some(self, layouts: Tensor, count: int) -> Tensor:
         return layouts[Chance(count, self._generator).pick(len(layouts))].float()
 
-    def batch(self) -> tuple[Tensor, Tensor]:
-        usual, wrong = self._some(self._usual, _USUAL), self._some(self._wrong_size, _WRONG_SIZE)
+    def batches(self) -> Iterator[tuple[Tensor, Tensor]]:
+        """Painting costs as much as learning, so each batch is shown again later, turned."""
+        for _ in range(_STEPS // (2 * _PAINTED_AT_ONCE)):
+            painted = [self._batch() for _ in range(_PAINTED_AT_ONCE)]
+            yield from painted
+            yield from ((pictures.mT.flip(2), truth.mT.flip(2)) for pictures, truth in painted)
+
+    def _batch(self) -> tuple[Tensor, Tensor]:
+        usual = torch.cat([self._some(self._usual, _USUAL), self._some(self._heaped, _HEAPED)])
+        layouts = torch.cat([usual, self._some(self._wrong_size, _WRONG_SIZE)])
         pictures = [
-            paint(Chance(_USUAL + _WRONG_SIZE, self._generator), torch.cat([usual, wrong])),
+            paint(Chance(len(layouts), self._generator), layouts),
             clutter(Chance(_CLUTTER, self._generator)),
         ]
-        out, cover = usual[:, 1:2], usual[:, 6:]
-        marks = torch.cat([cover, ((_CORE - out) * 8 + 0.5).clamp(0, 1)], 1)
+        out, cover, hidden = usual[:, 1:2], usual[:, 6:7], usual[:, 7:]
+        core, buried = (((x * 8) + 0.5).clamp(0, 1) for x in (_CORE - out, hidden - _BURIED))
+        marks = torch.cat([cover, core, cover * buried], 1)
         nothing = marks.new_zeros(_WRONG_SIZE + _CLUTTER, *marks.shape[1:])
         return torch.cat(pictures), torch.cat([marks, nothing])
 
@@ -55,9 +67,8 @@ def teach_finder() -> Finder:
     optimizer = torch.optim.AdamW(finder.parameters(), weight_decay=0.02, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _LEARNING_RATE, _STEPS, pct_start=0.1)
     # Cores tell kernels apart, which is the hard part.
-    weights = torch.tensor([1, 2.5]).view(2, 1, 1)
-    for _ in track(range(_STEPS), "Setting up the tray finder"):
-        pictures, truth = scenes.batch()
+    weights = torch.tensor([1, 2.5, 1]).view(3, 1, 1)
+    for pictures, truth in track(scenes.batches(), "Setting up the tray finder", _STEPS):
         with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
             logits = finder(pictures)
         optimizer.zero_grad()
