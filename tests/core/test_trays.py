@@ -39,6 +39,11 @@ def test_kernels_pressed_side_by_side_are_divided():
     assert len(kernels_in(laid_out(places, kernels=[long] * 5))) == 5
 
 
+def test_kernels_in_a_row_are_no_ruler():
+    row = laid_out([(40 + 56 * n, 200) for n in range(9)], kernels=drawn_kernels(1, length=60) * 9)
+    assert len(kernels_in(row)) == 9
+
+
 def test_a_kernel_that_touches_a_strip_counts_and_the_strip_does_not():
     tray = laid_out([(98, 100), (300, 100), (300, 300), (450, 200)])
     ImageDraw.Draw(tray).rectangle((60, 0, 100, 480), "white")

@@ -1,15 +1,22 @@
 """How often the unsound share's interval holds the truth, on lots mixed from labelled kernels."""
 
 from argparse import Namespace
+from pathlib import Path
 
 import numpy as np
 
+from cutlens_benchmarks.generated_trays import generate_tray
+from cutlens_benchmarks.real_kernels import lift_kernel, of_one_size
 from cutlens_benchmarks.targets.row import Row
-from cutlens_core.photos.decode import decode_photo
-from cutlens_core.trays.unsound import unsound_share
-from cutlens_core.verdicts.recogniser import load_bundle
+from cutlens_core.photos.decode import Photo, decode_photo
+from cutlens_core.trays.finding import find_kernels
+from cutlens_core.trays.shapes import Mask, Numbers
+from cutlens_core.trays.unsound import UnsoundShare, unsound_share
+from cutlens_core.trays.verdict import judge_tray
+from cutlens_core.verdicts.recogniser import Recogniser, load_bundle
 
 _LOTS, _KERNELS, _MOST_UNSOUND = 1000, 200, 0.5
+_TRAYS, _ON_A_TRAY = 40, 100
 
 
 def measure(arguments: Namespace) -> list[Row]:
@@ -25,15 +32,38 @@ def measure(arguments: Namespace) -> list[Row]:
     ):
         random, found = np.random.default_rng(0), []
         for truth in (shares := random.uniform(0, _MOST_UNSOUND, _LOTS)):
-            chances = np.where(is_sound, (1 - truth) / is_sound.sum(), truth / (~is_sound).sum())
+            chances = _chances(is_sound, truth)
             lot = [verdicts[at] for at in random.choice(len(paths), _KERNELS, p=chances)]
             found.append(unsound_share(lot, sound, known))
-        low, high = np.transpose([each.interval for each in found])
-        covered = 100 * np.mean((low <= shares) & (shares <= high))
-        errors = [abs((each.share or 0) - truth) for each, truth in zip(found, shares, strict=True)]
-        rows += [
-            Row(f"{method}the interval holds the truth", covered, "%", at_least=95),
-            Row(f"{method}its mean width", 100 * np.mean(high - low), " points"),
-            Row(f"{method}the share's mean error", 100 * float(np.mean(errors)), " points"),
-        ]
-    return rows
+        rows += _rows(method, found, shares)
+    return rows + _on_trays(model, paths, is_sound, sound)
+
+
+def _on_trays(model: Recogniser, paths: list[Path], is_sound: Mask, sound: str) -> list[Row]:
+    """The same lots, scattered on a tray, found and cut out."""
+    random, found, shares = np.random.default_rng(1), [], []
+    kernels = of_one_size([*map(lift_kernel, paths)])
+    for seed in range(_TRAYS):
+        truth = random.uniform(0, _MOST_UNSOUND)
+        lot = random.choice(len(paths), _ON_A_TRAY, p=_chances(is_sound, truth))
+        image = generate_tray([kernels[at] for at in lot], (15, 15, 15), seed).image
+        if unsound := judge_tray(model, find_kernels(Photo(image), "tray"), sound, None).unsound:
+            found.append(unsound)
+            shares.append(truth)
+    graded = Row(f"Of {_TRAYS} trays, graded", len(found), "")
+    return [graded, *_rows("On trays: ", found, np.array(shares))]
+
+
+def _chances(is_sound: Mask, share: float) -> Numbers:
+    return np.where(is_sound, (1 - share) / is_sound.sum(), share / (~is_sound).sum())
+
+
+def _rows(method: str, found: list[UnsoundShare], shares: Numbers) -> list[Row]:
+    low, high = np.transpose([each.interval for each in found])
+    covered = 100 * np.mean((low <= shares) & (shares <= high))
+    errors = [abs((each.share or 0) - truth) for each, truth in zip(found, shares, strict=True)]
+    return [
+        Row(f"{method}the interval holds the truth", covered, "%", at_least=95),
+        Row(f"{method}its mean width", 100 * np.mean(high - low), " points"),
+        Row(f"{method}the share's mean error", 100 * float(np.mean(errors)), " points"),
+    ]

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from cutlens_core.photos.decode import Box
-from cutlens_core.trays.detection import Detection, detect
+from cutlens_core.trays.detection import Detection, detect, values_at
 from cutlens_core.trays.kernel import Kernel, kernels_of
 from cutlens_core.trays.mending import (
     LARGEST,
@@ -21,11 +21,11 @@ from cutlens_core.trays.mending import (
 from cutlens_core.trays.regions import Surface
 from cutlens_core.trays.shapes import Mask
 from cutlens_core.trays.surface import (
-    FEW,
     beside_large_things,
     has_contrast,
     is_surrounded,
     stand_out,
+    strips_in,
 )
 
 NO_KERNELS, NO_SURFACE = "no kernels found", "no surface found"
@@ -36,10 +36,11 @@ _WIDTH, _COARSE_WIDTH, _FAR_WIDTH, _FINE_WIDTH = 14, 10, 5, 26
 _LEAST_WIDTH = 7
 _MOST_PIXELS = 3_000_000
 # Of the usual kernel's area.
-_SPECK = 0.12
+_SPECK, _IN_A_ROW, _LARGE = 0.12, 1.6, 3
 # Shares of the kernels. One is allowed, unless there are very few.
 _MOST_DOUBTFUL, _MOST_DISAGREEMENT = 0.12, 0.08
 _MOST_BY_A_HEAP, _MOST_BURIED, _FAR_CLEARER = 0.15, 0.03, 4
+FEW = 3
 
 
 class Counted(NamedTuple):
@@ -85,7 +86,7 @@ def count_on(image: Image.Image, surface: Surface, width: float) -> Counted:
         found = detect(image, (left, top, right, bottom), min(finest, at_width / width))
         found = divided(completed(rejoined(found), surface))
         for each in coarser:
-            found = joined_as_in(found, each.found)
+            found = joined_as_in(found, each.found, each.on_surface)
         on_it = surface.holds(found.centres, width / 4) & stand_out(found, surface)
         touches, is_part = beside_large_things(found, surface, width)
         on_it &= found.shapes.axes[:, 1] < MOST_ASPECT * found.shapes.axes[:, 0]
@@ -102,14 +103,22 @@ def count_on(image: Image.Image, surface: Surface, width: float) -> Counted:
         return count_on(image, surface, float(seen))
     if not (clear := main.on_surface & main.found.is_clear).any():
         return Counted(refusal=NO_KERNELS)
-    least_area, most_area = np.median(main.found.areas[clear]) * np.array([_SPECK, LARGEST])
-    main, coarse = (one.keeping(one.found.areas < most_area) for one in (main, coarse))
+    usual = np.median(main.found.areas[clear])
+    least_area, strips = _SPECK * usual, strips_in(coarse.found, surface)
+
+    def without_large_things(one: _Look) -> _Look:
+        # A ruler's end passes for a large kernel. Usual ones may well lie in a row.
+        on_a_strip = values_at(strips, (one.found.centres - (left, top)) / coarse.found.pixel)
+        return one.keeping(one.found.areas < usual * np.where(on_a_strip, _IN_A_ROW, LARGEST))
+
+    main, coarse, far = map(without_large_things, (main, coarse, far))
+    far = far.keeping(far.found.areas > _LARGE * usual)
     whole, coarsely = (one.keeping(one.found.areas >= least_area) for one in (main, coarse))
-    others = [coarse]
+    others = [coarse, far]
     if whole.buried > max(_MOST_BURIED, _FAR_CLEARER * coarsely.buried) and coarsely.is_tidy:
         # From close by, the creases of crowded kernels pass for seams between more of them.
-        main, others = coarse, []
-    elif _is_doubtful(whole, coarsely):
+        main, others = coarse, [far]
+    elif _is_doubtful(whole, coarsely, _LARGE * usual):
         return Counted(refusal=UNCLEAR)
     elif finest * width > 1.1 * _WIDTH:
         others.append(look(_FINE_WIDTH))
@@ -129,7 +138,7 @@ def count_on(image: Image.Image, surface: Surface, width: float) -> Counted:
     return Counted(kernels, [speck.box for speck in specks])
 
 
-def _is_doubtful(main: _Look, coarse: _Look) -> bool:
+def _is_doubtful(main: _Look, coarse: _Look, large: float) -> bool:
     """Heaped kernels hide each other, so few look whole, and two scales divide them otherwise."""
     count, ragged = main.on_surface.sum(), main.ragged
     if main.buried > _MOST_BURIED:
@@ -144,7 +153,8 @@ def _is_doubtful(main: _Look, coarse: _Look) -> bool:
         # A stain or a chip can pass for a kernel at one scale, but seldom at two.
         return bool(ragged or not count == len(set(partners)) == coarse.on_surface.sum())
     joined = len(partners) - len(np.unique(partners))
-    missed = len(np.setdiff1d(np.flatnonzero(coarse.on_surface) + 1, partners))
+    expected = coarse.on_surface & (coarse.found.areas < large)
+    missed = len(np.setdiff1d(np.flatnonzero(expected) + 1, partners))
     return bool(
         ragged > max(1, _MOST_DOUBTFUL * count)
         or joined + missed > max(1, _MOST_DISAGREEMENT * count)

@@ -9,7 +9,7 @@ from PIL import Image
 from cutlens_core.errors import InputError
 from cutlens_core.photos.decode import Box, Photo
 from cutlens_core.trays import pits
-from cutlens_core.trays.counting import NO_KERNELS, NO_SURFACE, count_on
+from cutlens_core.trays.counting import FEW, NO_KERNELS, NO_SURFACE, count_on
 from cutlens_core.trays.detection import Detection, detect
 from cutlens_core.trays.grid import MAX_KERNELS, Grid
 from cutlens_core.trays.kernel import Kernel
@@ -53,7 +53,11 @@ def _loose(photo: Photo, image: Image.Image) -> Tray:
         return Tray(photo, refusal=NO_KERNELS if regions.has_a_wide_one else NO_SURFACE)
     if not (surface := whole_surface(lying[0], lying[1:])):
         return Tray(photo, refusal=NO_SURFACE)
-    return Tray(photo, surface, *count_on(image, surface, lying[0].width))
+    counted = count_on(image, surface, lying[0].width)
+    if 0 < len(counted.kernels) <= FEW and not lying[0].is_neat:
+        # Any ragged patch of clutter has a spot or two on it.
+        return Tray(photo, refusal=NO_SURFACE)
+    return Tray(photo, surface, *counted)
 
 
 def _in_pits(photo: Photo, image: Image.Image, grid: Grid, source: object) -> Tray:

@@ -46,7 +46,8 @@ def divided(found: Detection) -> Detection:
     """Two that lie side by side can pass for one, but then it has a waist."""
     labels, confidences = found.labels.copy(), found.confidences.tolist()
     windows = ndimage.find_objects(labels)
-    for index in np.flatnonzero(found.shapes.roundness < WHOLE_ROUNDNESS):
+    is_large = found.areas > _LARGEST_WHOLE * np.median(found.areas) if windows else False
+    for index in np.flatnonzero((found.shapes.roundness < WHOLE_ROUNDNESS) | is_large):
         window = labels[windows[index]]
         half = half_of(ndimage.binary_fill_holes(is_own := window == index + 1))
         if half is not None:
@@ -55,12 +56,12 @@ def divided(found: Detection) -> Detection:
     return found.relabelled(labels, np.array(confidences))
 
 
-def joined_as_in(found: Detection, coarser: Detection) -> Detection:
+def joined_as_in(found: Detection, coarser: Detection, trusted: Mask) -> Detection:
     """A large or wrinkled kernel falls to pieces, but is whole when seen from further off."""
     if not found.is_clear.any():
         return found
     usual, count = np.median(found.areas[found.is_clear]), len(coarser.areas) + 1
-    is_whole = coarser.is_clear & (coarser.shapes.roundness >= _LONE_ROUNDNESS)
+    is_whole = trusted & coarser.is_clear & (coarser.shapes.roundness >= _LONE_ROUNDNESS)
     owners = coarser.labels_at(found.centres)
     # Kernels that are round, or sure and of the usual size, are no pieces.
     is_own = found.is_clear & (abs(np.log(found.areas / usual)) < _USUAL_SIZE)

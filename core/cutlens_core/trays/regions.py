@@ -26,18 +26,19 @@ _LEAST_PLAIN, _LEAST_AREA, _WIDE = 0.006, 0.02, 0.15
 _NECK, _LEAST_BODY = 0.17, 0.7
 
 
-def _tones(colours: ArrayLike) -> Numbers:
-    """Brightness, as a logarithm, and then hue. The offset quiets a black tray's noise."""
-    lifted = np.asarray(colours, np.float32) + 30
-    grey = lifted.mean(-1, keepdims=True)
-    return np.concatenate([np.log(grey), lifted / grey], -1)
+def _tones(colours: ArrayLike) -> tuple[Numbers, Numbers]:
+    """Brightness as a logarithm, and hue, channel first. The offset quiets a black tray's noise."""
+    lifted = np.moveaxis(np.asarray(colours), -1, 0).astype(np.float32, order="C") + 30
+    grey = lifted.mean(0)
+    return np.log(grey), lifted / grey
 
 
 def are_alike(
     colours: ArrayLike, to: ArrayLike, hue: float = _SAME_HUE, brightness: float = _SAME_BRIGHTNESS
 ) -> Mask:
-    change = _tones(colours) - _tones(to)
-    return (np.linalg.norm(change[..., 1:], axis=-1) < hue) & (abs(change[..., 0]) < brightness)
+    (lights, hues), (light, own) = _tones(colours), _tones(to)
+    apart = sum((each - one) ** 2 for each, one in zip(hues, own, strict=True))
+    return np.asarray((apart < hue**2) & (abs(lights - light) < brightness))
 
 
 @dataclass(frozen=True)
@@ -96,10 +97,12 @@ class Regions:
         pixels = np.asarray(small.filter(ImageFilter.MedianFilter(5)))
         self.size = image.size
         self.pixel = np.divide(image.size, (width, height))
-        tones = ndimage.gaussian_filter(_tones(pixels), 0.8, axes=(0, 1))
-        slopes = np.stack(np.gradient(tones, axis=(0, 1)))
-        is_plain = np.linalg.norm(slopes[..., 0], axis=0) < _EDGE_OF_BRIGHTNESS
-        is_plain &= np.linalg.norm(slopes[..., 1:], axis=(0, 3)) < _EDGE_OF_HUE
+        light, hue = (
+            np.stack(np.gradient(ndimage.gaussian_filter(tone, 0.8, axes=(-2, -1)), axis=(-2, -1)))
+            for tone in _tones(pixels)
+        )
+        is_plain = np.linalg.norm(light, axis=0) < _EDGE_OF_BRIGHTNESS
+        is_plain &= np.linalg.norm(hue, axis=(0, 1)) < _EDGE_OF_HUE
         self._labels, _ = ndimage.label(ndimage.binary_opening(is_plain))
         self.by_number: dict[int, Region] = {}
         sizes = np.bincount(self._labels.ravel())

@@ -8,18 +8,18 @@ from scipy import ndimage
 
 from cutlens_core.trays.detection import Detection, values_at
 from cutlens_core.trays.regions import Regions, Surface, are_alike
-from cutlens_core.trays.shapes import Mask
+from cutlens_core.trays.shapes import Mask, Shapes, sums_of
 
 # Of the points around a kernel. The rest may be on its neighbours.
 _LEAST_SURROUND = 0.3
-# Any ragged patch of clutter has a spot or two on it.
-_LEAST_FILLED, _FILLED_FOR_FEW, FEW = 0.5, 0.8, 3
+_LEAST_FILLED, _NEATLY_FILLED = 0.5, 0.8
 # Of the photo.
 _LEAST_DISH = 0.06
 # A surface is at least this many kernels across.
 _LEAST_ACROSS = 3
 # In squares of a kernel's width.
 _LEAST_THING = 3
+_STRIP_ASPECT, _STRIP_ROUNDNESS = 6, 0.75
 _RIVAL, _MOST_ASTRAY = 0.6, 4
 # Of the places that a surface grows by, on a grid with so many on a side.
 _LEAST_BELONGING, _PLACES = 0.85, 120
@@ -34,6 +34,7 @@ class Lying:
     level: Detection
     kernels: Mask
     merit: float
+    is_neat: bool
 
     @property
     def width(self) -> float:
@@ -61,10 +62,11 @@ def lying_on_surfaces(regions: Regions, levels: list[Detection]) -> list[Lying]:
             on_it = inside & np.isin(level.clusters, level.clusters[outer])
             clear = on_it & level.is_clear
             filled = region.filled + level.areas[clear].sum() / surface.area
-            if clear.any() and filled > (_LEAST_FILLED if clear.sum() > FEW else _FILLED_FOR_FEW):
+            if clear.any() and filled > _LEAST_FILLED:
                 # Chips in a floor are ragged, so most of them are not clear.
                 evidence = level.areas[clear].sum() * (clear.sum() / on_it.sum()) ** 4
-                each.append(Lying(surface, level, clear, prominence * evidence**0.5))
+                merit = prominence * evidence**0.5
+                each.append(Lying(surface, level, clear, merit, filled > _NEATLY_FILLED))
         # From afar, a round cluster passes for one kernel as large as all of its own.
         found += sorted(each, key=lambda lying: lying.merit * lying.kernels.sum() ** 0.25)[-1:]
     return sorted(found, key=lambda lying: -lying.merit)
@@ -119,7 +121,8 @@ def has_contrast(found: Detection) -> Mask:
 
 def beside_large_things(found: Detection, surface: Surface, width: float) -> tuple[Mask, Mask]:
     """Those that touch something of their own colour, such as a heap or a ruler, and its parts."""
-    is_other = ~surface.could_show(found.pixels[::2, ::2]) & (found.labels[::2, ::2] == 0)
+    is_kernel = np.append(False, found.is_likely)[found.labels[::2, ::2]]
+    is_other = ~surface.could_show(found.pixels[::2, ::2]) & ~is_kernel
     things, _ = ndimage.label(ndimage.binary_opening(is_other))
     is_large = np.bincount(things.ravel()) * 4 * found.pixel.prod() > _LEAST_THING * width**2
     rings = found.rings()
@@ -128,6 +131,14 @@ def beside_large_things(found: Detection, surface: Surface, width: float) -> tup
     touches = (on_one & is_alike).any(1)
     on_both_sides = (on_one & (np.roll(on_one, 5, 1) | np.roll(on_one, 6, 1))).any(1)
     return touches, np.where(found.is_clear, touches & on_both_sides, on_one.any(1))
+
+
+def strips_in(found: Detection, surface: Surface) -> Mask:
+    """Rulers and the like: long, straight and solid. It covers the detection's pixels."""
+    things, count = ndimage.label(ndimage.binary_opening(~surface.could_show(found.pixels)))
+    shapes = Shapes.of(sums_of(things, count))
+    is_long = shapes.axes[:, 1] > _STRIP_ASPECT * shapes.axes[:, 0]
+    return np.append(False, is_long & (shapes.roundness > _STRIP_ROUNDNESS))[things]
 
 
 def is_surrounded(found: Detection, surface: Surface) -> Mask:
