@@ -92,7 +92,7 @@ def whole_surface(best: Lying, others: list[Lying]) -> Surface | None:
     while parts := [part for part in parts if not surface.holds(part[0], width / 4).all()]:
         if not any(is_near := [surface.holds(points, 2 * width).any() for points, _ in parts]):
             break
-        points, sure = parts.pop(is_near.index(True))
+        points, sure = parts.pop(int(np.argmax(is_near)))
         wider = Surface.around(np.concatenate([surface.outline, points]), surface.colour)
         # Or it would reach across the rim, to something of the same colour beyond.
         if sure or _mostly(belongs[wider.holds(places) & ~surface.holds(places)]):
