@@ -47,10 +47,8 @@ def _tray(fields: Fields) -> list[str]:
         lines.append("Some answers depend on the kernels' real size: give the scale with --frame")
     if unsound := fields["unsound"]:
         low, high = map(percent, unsound["interval"])
-        lines.append(
-            f"Unsound, by count and not by mass: about {percent(unsound['share'])} "
-            f"(95% interval {low} to {high})"
-        )
+        share = "cannot tell" if unsound["share"] is None else f"about {percent(unsound['share'])}"
+        lines.append(f"Unsound, by count and not by mass: {share} (95% interval {low} to {high})")
     elif fields["unanswered"] < fields["count"]:
         lines.append("For the unsound share, name the sound label with --sound")
     return lines

@@ -43,3 +43,8 @@ def test_a_model_that_seldom_answers_still_gives_a_narrow_interval_that_covers_t
     assert np.mean((low <= shares) & (shares <= high)) >= 0.95
     assert np.mean(high - low) < 0.4
     assert np.mean([each.share for each in found] - shares) == pytest.approx(0, abs=0.04)
+
+
+def test_no_share_is_given_where_the_interval_rules_out_nothing():
+    share = unsound_share([verdict(0, 1, 0)] + [verdict(0.5, 0.5, 0)] * 99, "a", None)
+    assert (share.kernels, share.share) == (1, None)

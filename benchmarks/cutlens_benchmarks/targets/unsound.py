@@ -61,9 +61,13 @@ def _chances(is_sound: Mask, share: float) -> Numbers:
 def _rows(method: str, found: list[UnsoundShare], shares: Numbers) -> list[Row]:
     low, high = np.transpose([each.interval for each in found])
     covered = 100 * np.mean((low <= shares) & (shares <= high))
-    errors = [abs((each.share or 0) - truth) for each, truth in zip(found, shares, strict=True)]
-    return [
+    errors = abs(np.array([each.share for each in found], float) - shares)
+    given = errors[~np.isnan(errors)]
+    rows = [
         Row(f"{method}the interval holds the truth", covered, "%", at_least=95),
         Row(f"{method}its mean width", 100 * np.mean(high - low), " points"),
-        Row(f"{method}the share's mean error", 100 * float(np.mean(errors)), " points"),
+        Row(f"{method}a share is given", 100 * len(given) / len(found), "%"),
     ]
+    if len(given):
+        rows.append(Row(f"{method}its mean error", 100 * given.mean(), " points"))
+    return rows

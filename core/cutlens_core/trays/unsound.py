@@ -1,7 +1,7 @@
 """The share of a lot that is unsound, from a model that is often unsure, and sometimes wrong."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import betaincinv, stdtrit
@@ -12,6 +12,8 @@ from cutlens_core.verdicts.verdict import Verdict
 _SHARES = np.linspace(0, 1, 1001)
 # With less between the two sides' mean probabilities, the estimate would be noise.
 _LEAST_GAP = 0.05
+# An interval so wide rules out nothing, and a figure beside it would be believed.
+_MOST_WIDTH = 0.95
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,11 @@ class UnsoundShare:
 
 
 def unsound_share(kernels: Sequence[Verdict], sound: str, known: Separation | None) -> UnsoundShare:
+    found = _estimate(kernels, sound, known)
+    return found if np.ptp(found.interval) <= _MOST_WIDTH else replace(found, share=None)
+
+
+def _estimate(kernels: Sequence[Verdict], sound: str, known: Separation | None) -> UnsoundShare:
     total, unanswered = len(kernels), sum(kernel.label is None for kernel in kernels)
     least = sum(kernel.label not in (None, sound) for kernel in kernels)
     if known is None or known.own.mean - known.others.mean < _LEAST_GAP:

@@ -50,7 +50,8 @@ function trayCard(facts, result, model) {
   );
   const specks = Boolean(result.specks?.length) && row("○", "#ff40ff", say("specks"), result.specks?.length);
   const { unsound } = result;
-  const detail = unsound ? say("unsound", ...[unsound.share, ...unsound.interval].map(percent)) : "";
+  let detail = unsound ? say("unsound_unknown") : "";
+  if (unsound && unsound.share !== null) detail = say("unsound", ...[unsound.share, ...unsound.interval].map(percent));
   const made = card(
     { ...facts, isAnswer: true, title: say("kernel_count", result.count ?? 0), detail },
     element("table", {}, ...rows, row("?", "", say("no_answer"), result.unanswered), specks),
