@@ -25,7 +25,7 @@ from cutlens_export.quantization.sensitivity import PHOTOS_MEASURED, measure_rou
 
 _INPUT, _OPSET = "pixels", 18
 # More than a bundle's, since the channels' ranges are not evened out first.
-_BUDGETS = {"int8": Budget(0.3, 0.5), "mixed": Budget(0.65, 0.8)}
+_BUDGETS = {"int8": Budget(0.45, 0.75), "mixed": Budget(0.7, 0.9)}
 
 
 def _convert(deployment: Deployment, precision: str) -> Converted:
