@@ -72,7 +72,8 @@ def test_each_file_holds_its_contract_and_gives_the_float_models_outputs(name, e
 def test_int8_files_are_small_and_none_holds_a_path(exported):
     sizes = {name: files[0].bytes for name, files in exported.items()}
     assert max(sizes["onnx"], sizes["coreml"]) < 0.35 * sizes["torchscript"]
-    assert "DequantizeLinear" in {n.op_type for n in onnx.load(exported["onnx"][0].path).graph.node}
+    tensors = onnx.load(exported["onnx"][0].path).graph.initializer
+    assert max(tensors, key=lambda each: len(each.raw_data)).data_type == onnx.TensorProto.INT8
     for path in filter(Path.is_file, exported["onnx"][0].path.parent.rglob("*")):
         contents = [path.read_bytes()]
         if path.suffix in (".pt", ".ptl"):

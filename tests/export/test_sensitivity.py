@@ -26,8 +26,8 @@ def in_float(budget, *roundings):
     return {layer.name for layer in layers - rounded}
 
 
-QUIET, NOISY = Layer("quiet", "", 10, 10), Layer("noisy", "", 10, 10)
-BIG, SLOW = Layer("big", "", 970, 10), Layer("slow", "", 10, 970)
+QUIET, NOISY = Layer("quiet", 10, 10), Layer("noisy", 10, 10)
+BIG, SLOW = Layer("big", 970, 10), Layer("slow", 10, 970)
 
 
 def test_the_noisiest_layers_stay_in_float_within_both_budgets():

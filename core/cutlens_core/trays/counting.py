@@ -59,13 +59,9 @@ class _Look(NamedTuple):
 
     @property
     def buried(self) -> float:
-        """The share of the kernels that seem to lie under others. A few together are no heap."""
-        found, clusters = self.found, self.found.clusters
-        # Where there are only a few, though, this is what tells clutter from them.
-        together = np.bincount(clusters, self.on_surface)[clusters] > FEW + 1
-        together |= self.on_surface.sum() <= FEW
-        shares = np.bincount(found.labels.ravel(), found.buried.ravel())[1:] / found.shapes.areas
-        return float(shares[self.on_surface & together].sum() / max(1, self.on_surface.sum()))
+        """The share of the kernels' area that seems to lie under others."""
+        own = np.append(False, self.on_surface)[self.found.labels]
+        return float(self.found.buried[own].sum() / max(1, own.sum()))
 
     @property
     def ragged(self) -> int:

@@ -2,7 +2,6 @@
 
 import tempfile
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ import onnxruntime
 import onnxscript  # noqa: F401  (torch.onnx needs it, and its absence should be told now)
 import onnxsim
 import torch
-from numpy.typing import NDArray
+from onnx import helper, numpy_helper
 from onnxruntime import quantization
 
 from cutlens_core.bundle.manifest import Metadata, Outputs
@@ -19,13 +18,12 @@ from cutlens_core.errors import CheckFailedError
 from cutlens_core.photos.preprocessing import Pixels
 from cutlens_export.conversion import METADATA_KEY, Converted, Format, Opened
 from cutlens_export.deployment import Deployment
-from cutlens_export.quantization.nodes import convolutions_of, exported
-from cutlens_export.quantization.plan import TRIED_IN_ORDER, Budget, layers_to_round
-from cutlens_export.quantization.sensitivity import PHOTOS_MEASURED, measure_roundings
+from cutlens_export.quantization.nodes import convolutions_of, exported, is_grouped
+from cutlens_export.quantization.plan import TRIED_IN_ORDER
 
 _INPUT, _OPSET = "pixels", 18
-# More than a bundle's, since the channels' ranges are not evened out first.
-_BUDGETS = {"int8": Budget(0.45, 0.75), "mixed": Budget(0.7, 0.9)}
+# A smaller layer saves little, and each of its weights matters more.
+_LEAST_ROUNDED = {"int8": 20_000, "mixed": 60_000}
 
 
 def _convert(deployment: Deployment, precision: str) -> Converted:
@@ -43,23 +41,13 @@ def _convert(deployment: Deployment, precision: str) -> Converted:
     for part in (model.graph, *model.graph.node, *model.graph.value_info, *model.graph.initializer):
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
-    if precision != "fp32":
+    if precision != "fp32" and deployment.graph.model.quantizes_dynamically:
         with tempfile.TemporaryDirectory() as folder:
-            target = Path(folder, "int8.onnx")
-            if deployment.graph.model.quantizes_dynamically:
-                _quantize_dynamically(model, target)
-            else:
-                _quantize(model, target, deployment, precision)
+            _quantize_dynamically(model, target := Path(folder, "int8.onnx"))
             model = onnx.load(target)
+    elif precision != "fp32":
+        _round_weights(model, deployment, precision)
     return Converted(_open(model.SerializeToString()).infer, partial(_save, model))
-
-
-class _Calibration(quantization.CalibrationDataReader):  # type: ignore[misc]
-    def __init__(self, deployment: Deployment) -> None:
-        self._feeds = ({_INPUT: pixels[None]} for pixels in deployment.calibration_photos())
-
-    def get_next(self) -> dict[str, NDArray[np.uint8]] | None:
-        return next(self._feeds, None)
 
 
 def _quantize_dynamically(model: onnx.ModelProto, target: Path) -> None:
@@ -76,29 +64,32 @@ def _quantize_dynamically(model: onnx.ModelProto, target: Path) -> None:
     )
 
 
-def _quantize(model: onnx.ModelProto, target: Path, deployment: Deployment, precision: str) -> None:
-    module, few = (
-        exported(deployment.graph),
-        islice(deployment.calibration_photos(), PHOTOS_MEASURED),
-    )
-    photos = [torch.from_numpy(pixels)[None] for pixels in few]
-    roundings = measure_roundings(module, convolutions_of(module), photos)
-    weights = {layer.weight_name for layer in layers_to_round(roundings, _BUDGETS[precision])}
-    nodes = [n.name for n in model.graph.node if n.op_type == "Conv" and n.input[1] in weights]
-    if len(nodes) < len(weights):
-        raise CheckFailedError("leaves some convolutions unquantized")
-    quantization.quantize_static(
-        model,
-        target,
-        _Calibration(deployment),
-        op_types_to_quantize=["Conv"],
-        nodes_to_quantize=nodes,
-        per_channel=True,
-        # Signed weights saturate on x86 processors without VNNI.
-        activation_type=quantization.QuantType.QUInt8,
-        weight_type=quantization.QuantType.QUInt8,
-        extra_options={"WeightSymmetric": True},
-    )
+def _round_weights(model: onnx.ModelProto, deployment: Deployment, precision: str) -> None:
+    """The arithmetic stays in float: rounded activations magnify the gaps between JPEG decoders."""
+    module = exported(deployment.graph)
+    layers = [node for node in convolutions_of(module) if not is_grouped(node)]
+    names = {str(layer.all_input_nodes[1].target) for layer in layers}
+    graph, restoring = model.graph, []
+    for tensor in [each for each in graph.initializer if each.name in names]:
+        name, weight = tensor.name, numpy_helper.to_array(tensor)
+        if weight.size < _LEAST_ROUNDED[precision]:
+            continue
+        step = (abs(weight).max((1, 2, 3), keepdims=True) / 127).clip(1e-9)
+        tensor.CopyFrom(
+            numpy_helper.from_array((weight / step).round().astype(np.int8), f"{name}.int8")
+        )
+        graph.initializer.append(numpy_helper.from_array(step, f"{name}.step"))
+        # Runtimes fold these as they load, which they don't do with DequantizeLinear.
+        restoring += [
+            helper.make_node(
+                "Cast", [f"{name}.int8"], [f"{name}.steps"], to=onnx.TensorProto.FLOAT
+            ),
+            helper.make_node("Mul", [f"{name}.steps", f"{name}.step"], [name]),
+        ]
+    if not restoring:
+        raise CheckFailedError("leaves every convolution unquantized")
+    for at, node in enumerate(restoring):
+        graph.node.insert(at, node)
 
 
 def _save(model: onnx.ModelProto, path: Path, metadata: Metadata) -> None:

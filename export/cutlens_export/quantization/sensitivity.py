@@ -14,12 +14,11 @@ from torch.fx import GraphModule, Node
 from cutlens_export.quantization.nodes import RELUS, run_watching
 from cutlens_export.quantization.rounding import round_weights
 
-PHOTOS_MEASURED, _DIRECTIONS = 64, 2
+_DIRECTIONS = 2
 
 
 class Layer(NamedTuple):
     name: str
-    weight_name: str
     weights: int
     multiplications: int
 
@@ -68,7 +67,7 @@ def _layers_by_tensor(convolutions: list[Node]) -> dict[Node, list[Layer]]:
         count, places = weight.meta["val"].numel(), node.meta["val"].shape[2:].numel()
         is_fused = len(users := list(node.users)) == 1 and users[0].target in RELUS
         for tensor in (source, weight, users[0] if is_fused else node):
-            layers[tensor].append(Layer(node.name, str(weight.target), count, count * places))
+            layers[tensor].append(Layer(node.name, count, count * places))
     return layers
 
 

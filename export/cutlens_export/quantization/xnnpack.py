@@ -32,9 +32,10 @@ from cutlens_export.quantization.nodes import (
 )
 from cutlens_export.quantization.plan import Budget, layers_to_round
 from cutlens_export.quantization.rounding import round_layers
-from cutlens_export.quantization.sensitivity import PHOTOS_MEASURED, measure_roundings
+from cutlens_export.quantization.sensitivity import measure_roundings
 
 _BUDGETS = {"int8": Budget(0.1, 0.15), "mixed": Budget(0.5, 0.6)}
+_PHOTOS_MEASURED = 64
 # From this stride on, channels fire for particular things, and new photos far exceed any range.
 _DEEP_STRIDE = 16
 # Equalized weights can be small. But XNNPACK refuses a layer whose output's step is tiny against
@@ -102,7 +103,7 @@ def _is_channels_last(node: Node) -> bool:
 def quantize(graph: DeployedGraph, calibration: Iterable[Pixels], precision: str) -> GraphModule:
     module, photos = exported(graph), [torch.from_numpy(pixels)[None] for pixels in calibration]
     equalize(module, photos)
-    layers, few = convolutions_of(module), photos[:PHOTOS_MEASURED]
+    layers, few = convolutions_of(module), photos[:_PHOTOS_MEASURED]
     deep = [n for n in layers if n.meta["val"].shape[2] * _DEEP_STRIDE <= graph.input_size]
     dynamic = [node for node in deep if _can_find_its_range(node)]
     others = [n for n in layers if n not in dynamic and not (n in deep and is_grouped(n))]
@@ -128,7 +129,7 @@ def quantize(graph: DeployedGraph, calibration: Iterable[Pixels], precision: str
 def quantize_transformer(graph: DeployedGraph, calibration: Iterable[Pixels]) -> GraphModule:
     """The backbone's linear layers. XNNPACK finds each token's range as it runs."""
     module, linear = exported(graph), torch.ops.aten.linear.default
-    photos = [torch.from_numpy(pixels)[None] for pixels in islice(calibration, PHOTOS_MEASURED)]
+    photos = [torch.from_numpy(pixels)[None] for pixels in islice(calibration, _PHOTOS_MEASURED)]
     layers = [node for node in module.graph.nodes if node.target is linear and is_in_backbone(node)]
     smooth(module, layers, photos)
     round_layers(module, layers, photos)
