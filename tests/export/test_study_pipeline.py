@@ -11,7 +11,7 @@ import timm
 import cutlens
 from cutlens_core.verdicts.recogniser import load_bundle
 from cutlens_export import deployment, pipeline
-from cutlens_export.quantization import sensitivity
+from cutlens_export.quantization import xnnpack
 from cutlens_training.dataset.practice import write_practice_photos
 from cutlens_training.evaluation.inference import predict_examples
 from cutlens_training.fitting import held_out, solver, trainer
@@ -32,7 +32,7 @@ def photos(tmp_path, monkeypatch):
         monkeypatch.setitem(MODELS, name, dataclasses.replace(spec, input_size=48))
     monkeypatch.setattr(hypercolumn_vgg16, "UNITS", 500)
     monkeypatch.setattr(held_out, "_FAMILIAR_VIEWS", (40, 40))
-    monkeypatch.setattr(sensitivity, "_PHOTOS", 2)
+    monkeypatch.setattr(xnnpack, "_PHOTOS_MEASURED", 8)
     # One block of each stage has every kind of layer, and lowers in a quarter of the time.
     shallow = Mock(create_model=partial(timm.create_model, layers=(1, 1, 1, 1)))
     monkeypatch.setattr(se_resnext50, "timm", shallow)
