@@ -21,6 +21,18 @@ def drawn_kernels(count, seed=0, **looks):
     return [drawn_kernel(random, **looks) for _ in range(count)]
 
 
+def drawn_fragments(count, seed=0):
+    """Angular, as broken kernels are."""
+    random, fragments = np.random.default_rng(seed), drawn_kernels(count, seed, length=56, width=44)
+    for fragment in fragments:
+        turns = (np.arange(5) + random.uniform(-0.35, 0.35, 5)) * 2 * np.pi / 5
+        corners = np.stack([np.cos(turns), np.sin(turns)], 1) * random.uniform(0.25, 0.5, (5, 1))
+        outline = Image.new("L", fragment.size)
+        ImageDraw.Draw(outline).polygon(((corners + 0.5) * fragment.size).ravel().tolist(), 255)
+        fragment.putalpha(outline)
+    return fragments
+
+
 def laid_out(places, size=(640, 480), colour=(20, 20, 20), kernels=None):
     """With a kernel's top left corner at each place."""
     tray = Image.new("RGB", size, colour)

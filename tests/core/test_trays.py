@@ -16,7 +16,7 @@ from cutlens_core.trays.finding import TRAY_MIN_SIDE, find_kernels
 from cutlens_core.trays.grid import Grid, parse_grid
 from cutlens_core.trays.kernel_framing import KernelFraming, measure_framing
 from helpers import SHARED_PHOTOS, needs_shared_photos, scene
-from kernels import MOULDY, SOUND, drawn_kernels, laid_out
+from kernels import MOULDY, SOUND, drawn_fragments, drawn_kernel, drawn_kernels, laid_out
 
 
 def kernels_in(image, grid=None):
@@ -84,16 +84,18 @@ def packed(radius, spacing=30):
     return steps[np.hypot(*steps.T) <= radius]
 
 
-def on_a_plate(centre, radius, places):
-    image = Image.new("RGB", (1200, 900), (150, 105, 60))
+def on_a_plate(centre, radius, places, floor=None, shadow=None):
+    image = floor or Image.new("RGB", (1200, 900), (150, 105, 60))
     ImageDraw.Draw(image).circle(centre, radius, WHITE)
+    for place in places + centre + shadow if shadow else ():
+        ImageDraw.Draw(image).circle(place.tolist(), 13, (120, 120, 118))
     kernels = drawn_kernels(len(places), colour=PALE, length=27, width=27)
     for kernel, place in zip(kernels, (places + centre - 14).astype(int).tolist(), strict=True):
         image.paste(kernel, place, kernel)
     return image
 
 
-@pytest.mark.parametrize("radius", [31, 80, 140])
+@pytest.mark.parametrize("radius", [31, 80, 140, 230])
 def test_a_round_cluster_is_not_one_large_kernel(radius):
     assert len(kernels_in(on_a_plate((600, 450), 420, places := packed(radius)))) == len(places)
 
@@ -106,6 +108,64 @@ def test_a_full_plate_that_the_edge_cuts_is_counted():
 def test_a_large_kernel_among_small_ones_stays_whole():
     kernels = drawn_kernels(20) + drawn_kernels(2, colour=MOULDY, length=190, width=95)
     assert len(kernels_in(generate_tray(kernels, (40, 70, 160), 0).image)) == 22
+
+
+def test_long_thin_kernels_that_lie_apart_are_all_found():
+    kernels = drawn_kernels(20, colour=(225, 220, 215), length=110, width=24)
+    tray = generate_tray(kernels, (15, 15, 15), 0, touching_share=0)
+    assert len(kernels_in(tray.image)) == 20
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_ragged_fragments_count_once_each(seed):
+    kernels = drawn_kernels(20, seed) + drawn_fragments(20, seed)
+    assert len(kernels_in(generate_tray(kernels, (40, 70, 160), seed).image)) == 40
+
+
+def spread(count, radius, seed=0):
+    return np.random.default_rng(seed).permutation(packed(radius, spacing=70))[:count]
+
+
+@pytest.mark.parametrize("offset", [(24, 0), (-15, 20)])
+def test_a_low_lamps_shadows_are_no_kernels(offset):
+    image = on_a_plate((600, 450), 420, places := spread(30, 330), shadow=offset)
+    assert len(kernels_in(image)) == len(places)
+
+
+def test_grey_kernels_among_coloured_ones_are_no_shadows():
+    image = on_a_plate((600, 450), 420, places := spread(30, 330))
+    for place in places[:6]:
+        ImageDraw.Draw(image).circle(np.add(place, (627, 450)).tolist(), 13, (120, 120, 118))
+    assert len(kernels_in(image)) == 36
+
+
+@pytest.mark.parametrize("inside", [0, 2])
+def test_a_ring_pressed_into_a_plate_does_not_bound_the_count(inside):
+    places = np.array([(0, 0), (60, 20), (320, 0), (-200, 250), (-100, -310)])[2 - inside :]
+    image = on_a_plate((600, 450), 420, places)
+    ImageDraw.Draw(image).circle((600, 450), 200, outline=(180, 180, 176), width=12)
+    assert len(kernels_in(image)) == len(places)
+
+
+def chipped_floor(colour):
+    floor, random = Image.new("RGB", (1200, 900), colour), np.random.default_rng(0)
+    for place in random.uniform(0, floor.size, (260, 2)):
+        chip = drawn_kernel(random, (175, 150, 105), *random.uniform(14, 30, 2))
+        floor.paste(chip, place.astype(int).tolist(), chip)
+    return floor
+
+
+@pytest.mark.parametrize("count", [0, 3, 25])
+def test_a_floors_chips_of_the_kernels_colour_are_not_counted(count):
+    image = on_a_plate((600, 450), 380, spread(count, 280), chipped_floor((150, 150, 148)))
+    assert len(kernels_in(image)) == count
+
+
+def test_a_plate_that_merges_with_the_floor_around_a_stool_is_refused():
+    floor = chipped_floor(WHITE)
+    ImageDraw.Draw(floor).rectangle((100, 170, 1100, 730), (110, 60, 30))
+    image = on_a_plate((600, 450), 310, spread(25, 240), floor)
+    assert find_kernels(Photo(image), "plate").refusal == "no surface found"
 
 
 def test_a_heap_is_refused():

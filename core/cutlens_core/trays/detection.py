@@ -21,6 +21,7 @@ Value = TypeVar("Value", bound=np.generic)
 
 _LIKELY_FROM, _SURE_FROM = 0.65, 0.85
 _LEAST_CORE_PIXELS = 3
+_PLACES = 120  # On a side.
 _DIRECTIONS = np.exp(2j * np.pi * np.arange(12) / 12)
 
 
@@ -39,6 +40,12 @@ class Detection:
     def pixel(self) -> Numbers:
         """Its width and height."""
         return np.subtract(self.box[2:], self.box[:2]) / self.labels.shape[::-1]
+
+    @cached_property
+    def places(self) -> Numbers:
+        """An even sample of its points."""
+        steps = np.linspace(self.box[:2], self.box[2:], _PLACES).T
+        return np.stack(np.meshgrid(*steps), 2).reshape(-1, 2)
 
     @cached_property
     def sums(self) -> Numbers:
@@ -62,8 +69,7 @@ class Detection:
 
     @property
     def colours(self) -> Numbers:
-        middles = self.centres[:, None]
-        return np.median(self.colours_at(middles + 0.3 * (self.rings() - middles)), 1)
+        return np.median(self.colours_at(self._circles(0.27 * self.widths)), 1)
 
     @cached_property
     def clusters(self) -> NDArray[np.int32]:
@@ -81,7 +87,10 @@ class Detection:
 
     def rings(self, gap: float = 0) -> Numbers:
         """A dozen points around each kernel, at least `gap` from it."""
-        radii = self.shapes.axes[:, 1] * self.pixel.mean() / 2 + (0.3 * self.widths).clip(gap)
+        lengths = self.shapes.axes[:, 1] * self.pixel.mean()
+        return self._circles(lengths / 2 + (0.3 * self.widths).clip(gap))
+
+    def _circles(self, radii: Numbers) -> Numbers:
         offsets = radii[:, None] * _DIRECTIONS
         return self.centres[:, None] + np.stack([offsets.real, offsets.imag], 2)
 

@@ -9,19 +9,22 @@ from PIL import Image
 from cutlens_core.errors import InputError
 from cutlens_core.photos.decode import Box, Photo
 from cutlens_core.trays import pits
-from cutlens_core.trays.counting import FEW, NO_KERNELS, NO_SURFACE, count_on
+from cutlens_core.trays.counting import NO_KERNELS, NO_SURFACE, count_on
 from cutlens_core.trays.detection import Detection, detect
 from cutlens_core.trays.grid import MAX_KERNELS, Grid
 from cutlens_core.trays.kernel import Kernel
+from cutlens_core.trays.look import FEW
 from cutlens_core.trays.mending import rejoined
 from cutlens_core.trays.regions import Regions, Surface
-from cutlens_core.trays.surface import lying_on_surfaces, stand_out, whole_surface
+from cutlens_core.trays.surface import lying_on_surfaces, whole_surface
+from cutlens_core.trays.surroundings import other_things, stand_out
 
 # A 12 MP photo is decoded whole, because each kernel is a small part of it.
 TRAY_MIN_SIDE = 2000
 # The photo's longer side at each level of the first search. The finest costs most by far.
 _LEVELS, _FINEST_LEVEL = (100, 200, 400, 800), 1600
 _ENOUGH_TO_GO_ON = 10
+_MOST_OTHER = 0.15  # Of the surface.
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,9 @@ def _loose(photo: Photo, image: Image.Image) -> Tray:
     counted = count_on(image, surface, lying[0].width)
     if 0 < len(counted.kernels) <= FEW and not lying[0].is_neat:
         # Any ragged patch of clutter has a spot or two on it.
+        return Tray(photo, refusal=NO_SURFACE)
+    if counted.kernels and other_things(lying[0].level, surface) > _MOST_OTHER:
+        # It has run on past the plate's edge, around a stool or the like.
         return Tray(photo, refusal=NO_SURFACE)
     return Tray(photo, surface, *counted)
 

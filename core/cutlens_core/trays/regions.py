@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Self
 
 import numpy as np
@@ -20,8 +21,12 @@ _EDGE_OF_BRIGHTNESS, _EDGE_OF_HUE = 0.035, 0.014
 _SAME_HUE, _SAME_BRIGHTNESS = 0.2, 0.6
 # A glint differs from its plate by less than both.
 _OTHER_HUE, _OTHER_BRIGHTNESS = 0.07, 0.25
+# Uneven light brightens a surface by up to so much.
+_BRIGHTEST = 1.3
 # As shares of the photo.
 _LEAST_PLAIN, _LEAST_AREA, _WIDE = 0.006, 0.02, 0.15
+# The girth of a whole plate, seen at a slant.
+_ROUND = 1.035
 # Of a region's width, and of its area.
 _NECK, _LEAST_BODY = 0.17, 0.7
 
@@ -58,6 +63,15 @@ class Surface:
     def area(self) -> float:
         return float(self._hull.volume)
 
+    @property
+    def girth(self) -> float:
+        """Over that of a circle of its area."""
+        return float(self._hull.area / (4 * np.pi * self.area) ** 0.5)
+
+    @property
+    def is_round(self) -> bool:
+        return self.girth < _ROUND
+
     def holds(self, points: Numbers, margin: float = 0) -> Mask:
         sides = self._hull.equations
         return np.asarray((points @ sides[:, :2].T + sides[:, 2]).max(-1) <= margin)
@@ -67,6 +81,15 @@ class Surface:
 
     def sets_off(self, colours: ArrayLike) -> Mask:
         return ~are_alike(colours, self.colour, _OTHER_HUE, _OTHER_BRIGHTNESS)
+
+    def contrast_of(self, colours: ArrayLike) -> NDArray[np.float32]:
+        """The distance from its colour in any light, so that no shadow has any."""
+        # The offset gives a black tray a grey hue, in place of its noise's.
+        own, lifted = (np.add(each, 8, dtype=np.float32) for each in (self.colour, colours))
+        lightness = np.linalg.norm(own)
+        along = lifted @ (own / lightness)
+        across = np.einsum("...c,...c", lifted, lifted) - along**2
+        return np.sqrt(across.clip(0) + (along - _BRIGHTEST * lightness).clip(0) ** 2 / 4)
 
 
 @dataclass(frozen=True)
@@ -115,6 +138,16 @@ class Regions:
             if (area := surface.area / self.pixel.prod()) >= _LEAST_AREA * is_plain.size:
                 filled = ndimage.binary_fill_holes(own).sum()
                 self.by_number[int(number)] = Region(surface, filled / area)
+        self._join_plates()
+
+    def _join_plates(self) -> None:
+        """A pattern that is pressed into a plate divides it into parts."""
+        parts = [(number, region.surface) for number, region in self.by_number.items()]
+        parts.sort(key=lambda part: part[1].area)
+        for (number, inner), (around, outer) in combinations(parts, 2):
+            is_part = outer.holds(inner.outline).all() and not outer.sets_off(inner.colour)
+            if outer.is_round and is_part and self.by_number.pop(number, None):
+                self._labels[self._labels == number] = around
 
     @property
     def has_a_wide_one(self) -> bool:

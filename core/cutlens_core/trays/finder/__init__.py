@@ -14,7 +14,7 @@ from cutlens_core.progress import note
 from cutlens_core.trays.finder.network import Finder
 
 # A change to the network or its scenes needs a new number.
-_FILE = "tray-finder-2.safetensors"
+_FILE = "tray-finder-3.safetensors"
 
 
 @cache
@@ -33,4 +33,5 @@ def load_finder() -> Finder:
         finder.load_state_dict(load_file(path))
     except (SafetensorError, RuntimeError) as error:
         raise InputError(f"{path}: is damaged; delete it, and it is made again") from error
+    finder.fold_batch_norms()
     return finder.to(memory_format=torch.channels_last)

@@ -18,9 +18,9 @@ def lay_out(chance: Chance, least_width: float, most_width: float, heaped: bool 
     much of its kernel others hide.
     """
     n = MOST_KERNELS
-    aspect = 1 + chance.between(0, 1) ** 2.5 * 3.6
+    aspect = 1 + chance.between(0, 1) ** 2.7 * 4.8
     width = chance.scale(least_width, most_width).minimum(
-        (2.3 * most_width / aspect).clamp(min=least_width)
+        (3.2 * most_width / aspect).clamp(min=least_width)
     )
     is_broken = chance.maybe(0.3, n) * chance.maybe(0.25)
     spread = chance.scale(0.03, 0.3)

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils import fuse_conv_bn_eval
 
 STRIDE = 8
 
@@ -27,6 +28,12 @@ class Finder(nn.Module):
         self.narrow = nn.ModuleList([nn.Conv2d(64, 48, 1), nn.Conv2d(48, 16, 1)])
         self.up = nn.ModuleList([_layer(48, 48), _layer(16, 32)])
         self.head = nn.Conv2d(32, 12, 1)
+
+    def fold_batch_norms(self) -> None:
+        """For speed, once it has learnt."""
+        for layer in [each for each in self.modules() if isinstance(each, nn.Sequential)]:
+            if isinstance(layer[0], nn.Conv2d) and isinstance(layer[1], nn.BatchNorm2d):
+                layer[0], layer[1] = fuse_conv_bn_eval(layer[0], layer[1]), nn.Identity()
 
     def forward(self, images: Tensor) -> Tensor:
         # In logarithms a shadow is a shift, which a convolution can ignore.

@@ -59,7 +59,10 @@ def _skin(chance: Chance, layouts: Tensor, colour: Tensor, ground: Tensor) -> Te
 def _lit(chance: Chance, layouts: Tensor, skin: Tensor, colour: Tensor, picture: Tensor) -> Tensor:
     """With shading, a highlight, a cast shadow, and the gloom between close kernels."""
     _, out, _, _, slope_x, slope_y, cover, hidden = layouts.split(1, 1)
-    angle, low = chance.between(0, math.tau), chance.between(0, 0.85)
+    # One low lamp casts dark shadows as long as the kernels, which could pass for more of them.
+    lamp = chance.maybe(0.22)
+    angle = chance.between(0, math.tau)
+    low = torch.lerp(chance.between(0, 0.85), chance.between(0.6, 0.9), lamp)
     light_x, light_y = low * angle.cos(), low * angle.sin()
     height = (1 - out.square()).clamp(min=0).sqrt()
     facing = (slope_x * light_x + slope_y * light_y + height * (1 - low**2).sqrt()).clamp(0, 1)
@@ -75,15 +78,15 @@ def _lit(chance: Chance, layouts: Tensor, skin: Tensor, colour: Tensor, picture:
         * (facing.clamp(min=0.3).log() * chance.scale(6, 50)).exp()
     )
 
-    reach = chance.between(0, 9)
+    reach = torch.lerp(chance.between(0, 9), chance.between(6, 20), lamp)
     places = torch.broadcast_tensors(chance.x + reach * light_x, chance.y + reach * light_y)
-    grid = torch.cat(places, 1).permute(0, 2, 3, 1)
-    cast = functional.grid_sample(
-        cover, grid / (SIDE / 2), padding_mode="border", align_corners=False
-    )
-    shade = 1 - chance.between(0, 0.65) * blur(cast, chance.scale(0.5, 4))
+    grid = torch.cat(places, 1).permute(0, 2, 3, 1) / (SIDE / 2)
+    cast = functional.grid_sample(cover, grid, padding_mode="border", align_corners=False)
+    depth = torch.lerp(chance.between(0, 0.65), chance.between(0.3, 0.7), lamp)
+    shade = 1 - depth * blur(cast, chance.scale(0.5, 4) * (1 - lamp / 2))
     near = blur(cover, chance.between(1.5, 5))
-    below = picture * shade * ((1 - chance.between(0, 0.7) * near).log() * bounce).exp()
+    gloom = 1 - chance.between(0, 0.7) * (1 - lamp / 2) * near
+    below = picture * shade * (gloom.log() * bounce).exp()
     return torch.lerp(below, skin, cover)
 
 
@@ -158,15 +161,15 @@ def clutter(chance: Chance) -> Tensor:
 
 def _photographed(chance: Chance, picture: Tensor) -> Tensor:
     shadow = (chance.noise(chance.scale(20, 80)) * chance.scale(1, 10)).sigmoid()
-    tint = chance.between(0, 0.5) * (
-        1 + chance.between(-0.1, 0.3) * torch.tensor([1, 0, -1]).view(1, 3, 1, 1)
-    )
-    picture = (
-        picture
-        * (1 - chance.maybe(0.35) * shadow * tint)
-        * chance.scale(0.55, 1.15)
-        * (1 + 0.04 * chance.normal(3))
-    )
-    picture = blur(picture, chance.between(0.2, 1))
-    picture = picture + chance.maybe(0.3) * chance.between(0, 1) * (picture - blur(picture, 1.0))
+    warmth = torch.tensor([1, 0, -1]).view(1, 3, 1, 1)
+    tint = chance.between(0, 0.5) * (1 + chance.between(-0.1, 0.3) * warmth)
+    light = chance.scale(0.45, 1.2) * (1 + 0.04 * chance.normal(3))
+    light = light * (1 + chance.maybe(0.25) * chance.between(-0.1, 0.25) * warmth)
+    picture = picture * light * (1 - chance.maybe(0.35) * shadow * tint)
+    # JPEG keeps less of colour's detail than of brightness's, and phones sharpen what is left.
+    grey = picture.mean(1, keepdim=True)
+    grey, hue = blur(grey, softness := chance.between(0.2, 1)), picture - grey
+    edges = grey - blur(grey, chance.scale(0.8, 4))
+    picture = grey + chance.maybe(0.35) * chance.between(0, 1) * edges
+    picture = picture + blur(hue, softness + chance.maybe(0.4) * chance.between(0, 1.2))
     return (picture + chance.scale(0.002, 0.025) * chance.normal(1, SIDE)).clamp(0, 1)

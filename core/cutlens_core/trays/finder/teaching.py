@@ -15,7 +15,7 @@ from cutlens_core.trays.finder.painting import clutter, paint
 _STEPS, _LEARNING_RATE = 6400, 8e-3
 _LAID_AT_ONCE, _PAINTED_AT_ONCE = 24, 32
 # Of each kind of scene, in a batch.
-_USUAL, _HEAPED, _WRONG_SIZE, _CLUTTER = 22, 3, 3, 4
+_USUAL, _HEAPED, _WRONG_SIZE, _CLUTTER = 20, 5, 3, 4
 _CORE, _BURIED = 0.6, 0.3
 
 
@@ -30,7 +30,7 @@ class _Scenes:
             return torch.cat([lay_out(chance, least, most, heaped).half() for _ in range(batches)])
 
         self._usual = layouts(100, LEAST_WIDTH, MOST_WIDTH)
-        self._heaped = layouts(16, 9, 20, heaped=True)
+        self._heaped = layouts(24, 9, 20, heaped=True)
         # These belong to another level of the pyramid.
         self._wrong_size = torch.cat([layouts(8, 2, 3.8), layouts(6, 50, 160)])
 
@@ -66,8 +66,8 @@ def teach_finder() -> Finder:
         finder = Finder().to(memory_format=torch.channels_last)
     optimizer = torch.optim.AdamW(finder.parameters(), weight_decay=0.02, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _LEARNING_RATE, _STEPS, pct_start=0.1)
-    # Cores tell kernels apart, which is the hard part.
-    weights = torch.tensor([1, 2.5, 1]).view(3, 1, 1)
+    # Cores tell kernels apart, which is the hard part, and buried kernels are rare.
+    weights = torch.tensor([1, 2.5, 2]).view(3, 1, 1)
     for pictures, truth in track(scenes.batches(), "Setting up the tray finder", _STEPS):
         with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
             logits = finder(pictures)
