@@ -66,6 +66,12 @@ def main() -> int:
     plates.add_argument("photos", type=Path, help="the folder of the public sets")
     plates.add_argument("--seed", type=int, default=0)
 
+    soybeans = targets.add_parser("soybeans", help="counts and refusals on ray-traced plates")
+    soybeans.add_argument("--seed", type=int, default=0)
+    soybeans.add_argument(
+        "--out", type=Path, default=Path("build/soybeans"), help="keeps the scenes"
+    )
+
     unsound = targets.add_parser("unsound", help="the unsound share's interval, on mixed lots")
     unsound.add_argument("photos", type=Path, help="a folder of kernels for each label")
     unsound.add_argument("bundle", type=Path)

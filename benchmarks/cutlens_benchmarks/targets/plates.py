@@ -44,30 +44,30 @@ def measure(arguments: Namespace) -> list[Row]:
         chosen, seed = draw.choices(kernels, k=count), draw.getrandbits(32)
         return _count(generate_plate(chosen, colour, seed, clutter, heaped=heaped))
 
-    truth = np.array([round(2 * 250 ** draw.random()) for _ in range(_PLATES)])
-    found = np.array([count_on_a_plate(*each) for each in enumerate(truth.tolist())])
-    off = abs(found - truth)
-    right, wrong = (
-        off <= np.maximum(1, 0.05 * truth),
-        (off > np.maximum(1, 0.1 * truth)) & (found > 0),
-    )
+    truth = [round(2 * 250 ** draw.random()) for _ in range(_PLATES)]
+    found = [count_on_a_plate(*each) for each in enumerate(truth)]
     empty = [count_on_a_plate(number, 0) for number in range(_EMPTY)]
     heaps = [count_on_a_plate(number, 800, heaped=True) for number in range(_HEAPS)]
     bare = [
         _count(decode_photo(path).image)
         for path in sorted(photos.glob("lemon-defects/test/empty*/*"))
     ]
+    nothing = {"empty plates": empty, "heaps": heaps, "real photos of bare concrete": bare}
+    return rows_of(truth, found, nothing)
+
+
+def rows_of(truth: list[int], found: list[int], nothing: dict[str, list[int]]) -> list[Row]:
+    """A refusal counts as 0. `nothing` has the counts on scenes that should give none."""
+    off, is_counted = abs(np.subtract(found, truth)), np.greater(found, 0)
+    right = is_counted & (off <= np.multiply(truth, 0.05).clip(1))
+    wrong = is_counted & (off > np.multiply(truth, 0.1).clip(1))
     return [
-        Row(f"{_PLATES} plates: within 5% or one kernel", 100 * right.mean(), "%", at_least=90),
-        Row("Refused, or none found", 100 * np.mean(found == 0), "%"),
+        Row(f"{len(truth)} plates: within 5% or one kernel", 100 * right.mean(), "%", at_least=90),
+        Row("Refused, or none found", 100 * np.mean(~is_counted), "%"),
         Row("Off by over 10% and one kernel", 100 * wrong.mean(), "%", at_most=3),
         *(
             Row(f"Of {len(counts)} {name}, counted", sum(map(bool, counts)), "", at_most=0)
-            for name, counts in (
-                ("empty plates", empty),
-                ("heaps", heaps),
-                ("real photos of bare concrete", bare),
-            )
+            for name, counts in nothing.items()
         ),
     ]
 
