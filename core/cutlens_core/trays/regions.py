@@ -146,7 +146,8 @@ class Regions:
         parts.sort(key=lambda part: part[1].area)
         for (number, inner), (around, outer) in combinations(parts, 2):
             is_part = outer.holds(inner.outline).all() and not outer.sets_off(inner.colour)
-            if outer.is_round and is_part and self.by_number.pop(number, None):
+            if outer.is_round and is_part and number in self.by_number:
+                del self.by_number[number]
                 self._labels[self._labels == number] = around
 
     @property
