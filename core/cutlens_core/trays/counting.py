@@ -11,18 +11,10 @@ from cutlens_core.photos.decode import Box
 from cutlens_core.trays.detection import detect, values_at
 from cutlens_core.trays.kernel import Kernel, kernels_of
 from cutlens_core.trays.look import MOST_BURIED, Look, is_doubtful
-from cutlens_core.trays.mending import (
-    LARGEST,
-    joined_as_in,
-    rejoined,
-)
-from cutlens_core.trays.outlines import outlined
+from cutlens_core.trays.mending import joined_as_in, rejoined
+from cutlens_core.trays.outlines import LARGEST, outlined
 from cutlens_core.trays.regions import Surface
-from cutlens_core.trays.surroundings import (
-    has_contrast,
-    is_surrounded,
-    strips_in,
-)
+from cutlens_core.trays.surroundings import has_contrast, is_surrounded, strips_in
 
 NO_KERNELS, NO_SURFACE = "no kernels found", "no surface found"
 TOO_SMALL, UNCLEAR = "kernels too small", "kernels heaped or unclear"
@@ -71,7 +63,8 @@ def count_on(image: Image.Image, surface: Surface, width: float) -> Counted:
     usual = np.median(main.found.areas[clear])
     least_area, strips = _SPECK * usual, strips_in(coarse.found, surface)
     redrawn, settled = outlined(main.found, main.on_surface, surface)
-    main = Look.at(redrawn, surface, width)
+    if redrawn is not main.found:
+        main = Look.at(redrawn, surface, width)
 
     def without_large_things(one: Look) -> Look:
         # A ruler's end passes for a large kernel. Usual ones may well lie in a row.

@@ -5,16 +5,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from cutlens_core.trays.detection import Detection, values_at
-from cutlens_core.trays.mending import (
-    MOST_ASPECT,
-)
 from cutlens_core.trays.regions import Surface
 from cutlens_core.trays.shapes import Mask
-from cutlens_core.trays.surroundings import (
-    are_shadows,
-    beside_large_things,
-    stand_out,
-)
+from cutlens_core.trays.surroundings import are_shadows, beside_large_things, stand_out
 
 # Shares of the kernels. One is allowed, unless there are very few.
 _MOST_DOUBTFUL, _MOST_DISAGREEMENT = 0.12, 0.08
@@ -32,8 +25,7 @@ class Look(NamedTuple):
     def at(cls, found: Detection, surface: Surface, width: float) -> Self:
         on_it = surface.holds(found.centres, width / 4) & stand_out(found, surface)
         touches, is_part = beside_large_things(found, surface, width)
-        on_it &= found.shapes.axes[:, 1] < MOST_ASPECT * found.shapes.axes[:, 0]
-        on_it &= found.is_likely & ~is_part
+        on_it &= found.shapes.is_stout & found.is_likely & ~is_part
         on_it &= ~are_shadows(found, on_it, surface)
         return cls(found, on_it, touches, np.ones_like(on_it))
 

@@ -7,8 +7,8 @@ from cutlens_core.trays.detection import Detection
 from cutlens_core.trays.shapes import PERFECT_ROUNDNESS, WHOLE_ROUNDNESS, Mask, Shapes
 
 # Of a usual kernel's area.
-LARGEST, _LARGEST_WHOLE = 12, 1.5
-_LONE_ROUNDNESS, MOST_ASPECT = 0.93, 7
+_LARGEST_WHOLE = 1.5
+_LONE_ROUNDNESS = 0.93
 _USUAL_SIZE, _MOST_OWN = 0.4, 0.55
 
 

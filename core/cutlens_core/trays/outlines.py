@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from cutlens_core.trays.detection import Detection
-from cutlens_core.trays.mending import LARGEST, MOST_ASPECT
 from cutlens_core.trays.regions import Surface
 from cutlens_core.trays.separation import Labels, divide_clump
 from cutlens_core.trays.shapes import PERFECT_ROUNDNESS, Mask, Numbers, Shapes, sums_of
@@ -16,7 +15,7 @@ from cutlens_core.trays.surroundings import has_contrast, is_surrounded
 # Of 255, and of the usual kernel's contrast: a mouldy one has much less.
 _LEAST_CONTRAST, _THRESHOLD = 40, 0.3
 # In usual kernels. Within a larger clump, the outline says little.
-_LEAST_PIECE, _LARGEST_UNSEEN, _LARGEST_CLUMP = 0.03, 3, 20
+_LEAST_PIECE, _LARGEST_UNSEEN, LARGEST, _LARGEST_CLUMP = 0.03, 3, 12, 20
 _LEAST_ROUNDNESS, _CUT_ROUNDNESS, _LONE_ROUNDNESS = 0.8, 0.93, 0.975
 _MOSTLY, _ENOUGH = 0.75, 4
 
@@ -95,7 +94,7 @@ def _pieces(
     shapes, labels, owners = Shapes.of(sums_of(clumps, count)), np.zeros_like(clumps), []
     is_small = (_LEAST_PIECE * area < shapes.areas) & (shapes.areas < _LARGEST_CLUMP * area)
     windows = ndimage.find_objects(clumps)
-    for index in np.flatnonzero(is_small & _is_stout(shapes)):
+    for index in np.flatnonzero(is_small & shapes.is_stout):
         clump = clumps[windows[index]] == index + 1
         is_lone = shapes.roundness[index] > _LONE_ROUNDNESS
         for piece in [clump] if is_lone else divide_clump(clump, width / 2, area):
@@ -104,11 +103,7 @@ def _pieces(
     return labels, np.array(owners, int)
 
 
-def _is_stout(shapes: Shapes) -> Mask:
-    return shapes.axes[:, 1] < MOST_ASPECT * shapes.axes[:, 0]
-
-
 def _could_be_kernels(pieces: Detection, surface: Surface) -> Mask:
-    is_round = (pieces.shapes.roundness >= _LEAST_ROUNDNESS) & _is_stout(pieces.shapes)
+    is_round = (pieces.shapes.roundness >= _LEAST_ROUNDNESS) & pieces.shapes.is_stout
     lies_on_it = surface.holds(pieces.centres) & is_surrounded(pieces, surface)
     return is_round & lies_on_it & has_contrast(pieces)

@@ -10,6 +10,7 @@ Numbers = NDArray[np.float64]
 
 # An ellipse fills all of the ellipse that has its moments. Two that touch mostly fill under 0.9.
 CLEAR_ROUNDNESS, WHOLE_ROUNDNESS, PERFECT_ROUNDNESS = 0.9, 0.96, 0.98
+_MOST_ASPECT = 7
 
 
 class Shapes(NamedTuple):
@@ -26,6 +27,11 @@ class Shapes(NamedTuple):
         spreads = np.linalg.eigvalsh(squares - centres[:, None] * centres[:, :, None])
         axes = 4 * np.sqrt(spreads.clip(0) + 1 / 12)
         return cls(areas, centres, axes, areas / (np.pi / 4 * axes.prod(1)))
+
+    @property
+    def is_stout(self) -> Mask:
+        """No kernel is longer for its width."""
+        return self.axes[:, 1] < _MOST_ASPECT * self.axes[:, 0]
 
 
 def sums_of(labels: NDArray[np.int32], count: int) -> Numbers:
