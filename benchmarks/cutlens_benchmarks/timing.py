@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from cutlens_core.base_model import Record
 from cutlens_core.errors import CheckFailedError
-from cutlens_core.records import Record
 
 
 class Milliseconds(Record):

@@ -8,8 +8,8 @@ from typing import Annotated, ParamSpec, TypeVar
 
 from pydantic import AfterValidator, ConfigDict, ValidationError, validate_call
 
+from cutlens_core.base_model import first_fault
 from cutlens_core.errors import InputError, explaining_os_errors
-from cutlens_core.records import first_fault
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

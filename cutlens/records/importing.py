@@ -12,12 +12,12 @@ from pathlib import Path
 
 from cutlens.records.merging import Merged
 from cutlens.records.record import OTHER, Inspection
+from cutlens_core.base_model import validate_record
 from cutlens_core.errors import InputError, some_of
 from cutlens_core.files import sha256_of, unused_path
 from cutlens_core.photos.decode import DECODE_MIN_SIDE, decode_stream
 from cutlens_core.photos.listing import list_folder
 from cutlens_core.progress import track
-from cutlens_core.records import validate_record
 from cutlens_core.tasks import Task, declared_task, name_key, task_name
 from cutlens_training.dataset.folder_names import FIELD_SAMPLE, is_other
 from cutlens_training.dataset.label_folders import Folder, LabelFinder, Place

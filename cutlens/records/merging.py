@@ -14,9 +14,9 @@ from cutlens.records.record import (
     Picture,
     latest_values,
 )
+from cutlens_core.base_model import validate_record
 from cutlens_core.errors import InputError
 from cutlens_core.progress import track
-from cutlens_core.records import validate_record
 from cutlens_core.verdicts.sample import judge_sample
 from cutlens_core.verdicts.verdict import Verdict
 

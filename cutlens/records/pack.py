@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import IO
 
 from cutlens.records.record import PACK_FORMAT, PICTURES, Inspection, PackFacts, Picture
+from cutlens_core.base_model import parse_record
 from cutlens_core.errors import InputError, some_of
 from cutlens_core.progress import note
-from cutlens_core.records import parse_record
 
 PACK_FILE, RECORDS_FILE = "pack.json", "records.jsonl"
 MAX_RECORDS = 100_000

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import AwareDatetime, BeforeValidator, Field, model_validator
 
+from cutlens_core.base_model import Record
 from cutlens_core.bundle.manifest import TaskNames
-from cutlens_core.records import Record
 from cutlens_core.tasks import MAX_LABELS
 from cutlens_core.verdicts.verdict import Outcome, Verdict
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cutlens.records.merging import History, Merged
 from cutlens.records.record import Inspection
-from cutlens_core.records import Record
+from cutlens_core.base_model import Record
 
 
 class Tally(Record):

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import torch
 
+from cutlens_core.base_model import parse_record
 from cutlens_core.bundle.manifest import BUNDLE_FORMAT, Manifest
-from cutlens_core.records import parse_record
 from cutlens_training.models import MODELS
 from cutlens_training.runs import Run
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from pydantic import Field
 
+from cutlens_core.base_model import Record
 from cutlens_core.errors import InputError
 from cutlens_core.files import sha256_of
-from cutlens_core.records import Record
 
 
 class Checksums(Record):

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from cutlens_core.records import Record
+from cutlens_core.base_model import Record
 from cutlens_core.text import printable
 
 

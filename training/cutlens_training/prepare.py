@@ -3,10 +3,10 @@
 from functools import partial
 from pathlib import Path
 
+from cutlens_core.base_model import parse_record
 from cutlens_core.photos.decode import Photo
 from cutlens_core.photos.preprocessing import preprocess
 from cutlens_core.progress import console, note
-from cutlens_core.records import parse_record
 from cutlens_training.dataset.audit import Audit, audit_photos
 from cutlens_training.dataset.inherited_split import earlier_examples, inherit_split
 from cutlens_training.dataset.layout import Layout

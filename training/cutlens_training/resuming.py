@@ -5,11 +5,11 @@ from collections.abc import Container
 from pathlib import Path
 from typing import Self
 
+from cutlens_core.base_model import parse_record
 from cutlens_core.errors import InputError, some_of
 from cutlens_core.files import sha256_of
 from cutlens_core.photos.decode import UnreadablePhotoError, decode_photo
 from cutlens_core.progress import note, track
-from cutlens_core.records import parse_record
 from cutlens_core.tasks import Task, declared_task, name_key, task_name
 from cutlens_training.checksums import Checksums, checksums_of
 from cutlens_training.dataset.layout import Layout, read_layout

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from pydantic import AwareDatetime, Field
 
+from cutlens_core.base_model import AnyRecord, Record, parse_record
 from cutlens_core.bundle.manifest import Calibration, Separation, Threshold
 from cutlens_core.errors import InputError
 from cutlens_core.files import require_unused, unused_path, write_text
 from cutlens_core.progress import note
-from cutlens_core.records import AnyRecord, Record, parse_record
 from cutlens_core.tasks import name_key, task_name
 from cutlens_training.checksums import Checksums
 from cutlens_training.dataset.audit import Audit

@@ -11,8 +11,8 @@ from pathlib import Path
 from pydantic import Field
 
 from cutlens_benchmarks.android.adb import AdbTimeoutError, Device
+from cutlens_core.base_model import Record, validate_record
 from cutlens_core.errors import CheckFailedError, CutlensError, InputError
-from cutlens_core.records import Record, validate_record
 from cutlens_export.android.apk import build_apk
 from cutlens_export.android.project import APPLICATION_ID
 from cutlens_export.android.runtime import find_runtime

@@ -8,10 +8,10 @@ from cutlens_benchmarks.android.adb import Device
 from cutlens_benchmarks.android.app_run import installed, run_app
 from cutlens_benchmarks.android.facts import DeviceFacts, device_facts, thermal_state
 from cutlens_benchmarks.timing import Milliseconds, PathTimes
+from cutlens_core.base_model import parse_record
 from cutlens_core.bundle.archive import MODEL_FILE, read_bundle
 from cutlens_core.errors import CheckFailedError
 from cutlens_core.progress import note
-from cutlens_core.records import parse_record
 from cutlens_core.text import printable
 from cutlens_core.verdicts.recogniser import load_bundle
 

@@ -3,8 +3,8 @@
 import re
 
 from cutlens_benchmarks.android.adb import Device
+from cutlens_core.base_model import Record
 from cutlens_core.errors import InputError
-from cutlens_core.records import Record
 
 _OLDEST_API = 26
 _THERMAL_STATES = ("none", "light", "moderate", "severe", "critical", "emergency", "shutdown")

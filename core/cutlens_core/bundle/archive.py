@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from cutlens_core.base_model import parse_record
 from cutlens_core.bundle.manifest import BUNDLE_FORMAT, Checksum, Manifest
 from cutlens_core.errors import InputError
 from cutlens_core.photos.preprocessing import Pixels
-from cutlens_core.records import parse_record
 
 SUFFIX = ".cutlens"
 MANIFEST_FILE, MODEL_FILE, PROBE_FILE = "manifest.json", "model.pte", "probe.rgb"

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import AwareDatetime, Field, model_validator
 
+from cutlens_core.base_model import Record
 from cutlens_core.photos.preprocessing import Fit, Pixels
-from cutlens_core.records import Record
 from cutlens_core.tasks import MAX_LABELS, Label, Task
 from cutlens_core.trays.kernel_framing import KernelFraming
 

@@ -9,9 +9,9 @@ from typing import Any, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from cutlens_core.base_model import Record, validate_record
 from cutlens_core.errors import InputError
 from cutlens_core.photos.preprocessing import Fit
-from cutlens_core.records import Record, validate_record
 from cutlens_core.text import as_utf_8, folded, is_utf_8, read_user_text
 
 DEFAULT_MODEL = "market"

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field
 from scipy import ndimage
 
+from cutlens_core.base_model import Record
 from cutlens_core.photos.preprocessing import Pixels
-from cutlens_core.records import Record
 
 Level = Annotated[int, Field(ge=0, le=255)]
 # A kernel's longer side, over its photo's.

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pydantic import Field
 from scipy.cluster.hierarchy import DisjointSet
 
-from cutlens_core.records import Record
+from cutlens_core.base_model import Record
 from cutlens_core.text import printable
 from cutlens_training.dataset.clustering import Describe
 from cutlens_training.dataset.duplicates import Pair, find_duplicates

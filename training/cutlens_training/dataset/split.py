@@ -8,8 +8,8 @@ from itertools import chain, zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
+from cutlens_core.base_model import Record
 from cutlens_core.errors import InputError
-from cutlens_core.records import Record
 from cutlens_training.dataset.folder_names import PARTS, Part
 
 MIN_GROUPS = 3
@@ -124,8 +124,8 @@ def in_part(examples: Sequence[Example], *parts: Part) -> list[Example]:
     return [example for example in examples if example.part in parts]
 
 
-def fair_few(examples: Sequence[Example], most: int | None = None) -> list[Example]:
-    """At random, from each label in turn, so that any first few stand for all."""
+def balanced_subsample(examples: Sequence[Example], most: int | None = None) -> list[Example]:
+    """Return a class-balanced subsample. Labels take turns, so any prefix is balanced too."""
     by_label: dict[int, list[Example]] = {}
     for index in np.random.default_rng(0).permutation(len(examples)):
         by_label.setdefault(examples[index].label, []).append(examples[index])

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.stats import permutation_test
 
-from cutlens_core.records import Record
+from cutlens_core.base_model import Record
 from cutlens_core.tasks import name_key
 from cutlens_training.evaluation.folder import FolderEvaluation, Judged
 from cutlens_training.evaluation.thresholds import COST_OF_A_WRONG_LABEL

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import binom
 
+from cutlens_core.base_model import Record
 from cutlens_core.bundle.manifest import Measured, Outputs, Threshold
-from cutlens_core.records import Record
 from cutlens_training.dataset.split import Example
 from cutlens_training.evaluation.metrics import label_weights
 from cutlens_training.evaluation.thresholds import WRONG_RATE

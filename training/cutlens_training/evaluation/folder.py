@@ -5,11 +5,11 @@ from pathlib import Path
 
 from pydantic import Field
 
+from cutlens_core.base_model import Record
 from cutlens_core.bundle.manifest import Contract, Outputs
 from cutlens_core.errors import InputError, some_of
 from cutlens_core.photos.decode import Photo
 from cutlens_core.progress import note
-from cutlens_core.records import Record
 from cutlens_core.verdicts.recogniser import Recogniser
 from cutlens_core.verdicts.verdict import decide
 from cutlens_training.dataset.audit import audit_photos

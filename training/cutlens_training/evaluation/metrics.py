@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist
 from sklearn.metrics import confusion_matrix
 from sklearn.preprocessing import normalize
 
-from cutlens_core.records import Record
+from cutlens_core.base_model import Record
 
 _LEAST_CORRELATION = 0.25
 

@@ -8,8 +8,8 @@ from safetensors import safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
+from cutlens_core.base_model import Record, parse_record
 from cutlens_core.files import replacing
-from cutlens_core.records import Record, parse_record
 from cutlens_training.evaluation.metrics import Epoch
 from cutlens_training.models.base import Weights
 from cutlens_training.models.pretrained import DIGEST_KEY, digest_of, read_weights

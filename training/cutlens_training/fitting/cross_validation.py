@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from cutlens_core.base_model import Record
 from cutlens_core.progress import track
-from cutlens_core.records import Record
 from cutlens_training.dataset.split import Example
 from cutlens_training.evaluation import thresholds
 from cutlens_training.evaluation.calibration import choose_temperature

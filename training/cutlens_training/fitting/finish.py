@@ -11,7 +11,7 @@ from cutlens_core.bundle.manifest import PROBABILITIES, Outputs, Threshold
 from cutlens_core.photos.preprocessing import Pixels
 from cutlens_training.checksums import checksums_of
 from cutlens_training.dataset.folder_names import Part
-from cutlens_training.dataset.split import fair_few, in_part
+from cutlens_training.dataset.split import balanced_subsample, in_part
 from cutlens_training.dataset.store import Store
 from cutlens_training.evaluation import thresholds
 from cutlens_training.evaluation.calibration import choose_temperature, measure_calibration
@@ -51,7 +51,7 @@ def finish_run(
     limits = _thresholds(run, store, held_out, outputs, teacher)
     parts: dict[Part, Predictions | None] = {"val": validation, "test": held_out.test}
     # Export needs these, and must not depend on the user's folder staying as it was.
-    kept = fair_few(in_part(examples, "train"), _KEPT_TRAINING_PHOTOS)
+    kept = balanced_subsample(in_part(examples, "train"), _KEPT_TRAINING_PHOTOS)
     kept += in_part(examples, "val", "test")
     store.copy_to(run.photos_file, (example.slot for example in kept))
     save_weights(run.weights_file, model.state_dict())
@@ -101,7 +101,10 @@ def _thresholds(
 ) -> list[Threshold]:
     validation = held_out.validation
     unfamiliar = teacher.unfamiliar(validation.examples) if teacher else None
-    slots = [e.slot for e in fair_few(in_part(run.audit.examples, "train", "val"), _METERED_PHOTOS)]
+    slots = [
+        e.slot
+        for e in balanced_subsample(in_part(run.audit.examples, "train", "val"), _METERED_PHOTOS)
+    ]
     changed = (stressed_in_turn(*photo) for photo in enumerate(store.each(slots)))
     limits = thresholds.retake_thresholds(_metered(store.each(slots)) + _metered(changed))
     distances = np.concatenate([e.distance for e in (validation, *held_out.stressed.values())])

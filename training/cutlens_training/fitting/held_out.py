@@ -12,7 +12,7 @@ import torch
 from cutlens_core.photos.preprocessing import Fit
 from cutlens_core.progress import note, track
 from cutlens_training.dataset.audit import Audit
-from cutlens_training.dataset.split import Example, fair_few, in_part
+from cutlens_training.dataset.split import Example, balanced_subsample, in_part
 from cutlens_training.dataset.store import Store
 from cutlens_training.evaluation.inference import Predictions, predict_examples
 from cutlens_training.evaluation.stress import STRESSES, Change
@@ -54,7 +54,7 @@ def validate_network(
     if before_refit:
         _learn_what_is_familiar(model, store, in_part(audit.examples, "train", "val"), others, fit)
     validation, test = in_part(audit.examples, "val"), in_part(audit.examples, "test")
-    few = fair_few(validation, _STRESSED_PHOTOS)
+    few = balanced_subsample(validation, _STRESSED_PHOTOS)
 
     def under(change: Change) -> Predictions:
         return predict_examples(held_out, store, few, lambda _, pixels: change(pixels))
@@ -72,7 +72,10 @@ def _learn_what_is_familiar(
     """From the photos as other cameras would see them, or only this camera would be familiar."""
     least, most = _FAMILIAR_VIEWS
     label_count = model.head.out_features
-    training, others = fair_few(training, max(most, 3 * label_count)), fair_few(others, least)
+    training, others = (
+        balanced_subsample(training, max(most, 3 * label_count)),
+        balanced_subsample(others, least),
+    )
     views = [*others, *islice(cycle(training), max(least, len(training)))]
     seen = predict_examples(model, store, views, lambda at, pixels: augment(pixels, fit, at))
     model.familiarity.estimate(seen.middle[len(others) :])
@@ -96,8 +99,10 @@ def cross_validate_market(teacher: Teacher, store: Store, audit: Audit, seed: in
     everything = see([*labelled, *others])
     is_labelled = np.arange(len(everything.examples)) < len(labelled)
     training = everything.where(~is_labelled | [e.part == "train" for e in everything.examples])
-    relit = see(fair_few(in_part(labelled, "train"), _RELIT_PHOTOS), lambda p: augment(p, None))
-    few = fair_few(labelled, _STRESSED_PHOTOS)
+    relit = see(
+        balanced_subsample(in_part(labelled, "train"), _RELIT_PHOTOS), lambda p: augment(p, None)
+    )
+    few = balanced_subsample(labelled, _STRESSED_PHOTOS)
     asked = [everything.where(is_labelled), *(see(few, change) for change in STRESSES.values())]
     note("Calibrating on every group")
     validation, *stressed = out_of_fold(model, training, relit, asked, seed)

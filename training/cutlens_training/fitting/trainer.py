@@ -21,7 +21,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from cutlens_core.errors import CheckFailedError, InputError
 from cutlens_core.photos.preprocessing import Fit
 from cutlens_core.progress import note, track
-from cutlens_training.dataset.split import Example, fair_few, in_part
+from cutlens_training.dataset.split import Example, balanced_subsample, in_part
 from cutlens_training.dataset.store import Store
 from cutlens_training.evaluation.inference import best_device, predict_examples
 from cutlens_training.evaluation.metrics import Epoch
@@ -151,7 +151,7 @@ class Trainer:
         ]
         optimizer = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
         train, validation = in_part(examples, "train"), in_part(examples, "val")
-        self._validation = fair_few(validation, _PHOTOS_VALIDATED)
+        self._validation = balanced_subsample(validation, _PHOTOS_VALIDATED)
         batch_size = max(recipe.batch_size, _MIN_BATCH_A_PROCESS * world.size)
         if len(train) < 2 * world.size:
             raise InputError(f"{len(train)} photos are too few for {world.size} processes")

@@ -1,4 +1,4 @@
-"""The base of everything that is stored as JSON, and reading it back with clear errors."""
+"""The pydantic base model of everything that is stored as JSON, and parsing with clear errors."""
 
 import json
 import re
