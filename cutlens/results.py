@@ -49,7 +49,7 @@ def judge_photos(
     answers, each = zip(*judged, strict=True)
     # An unreadable photo might have disagreed.
     error = next((answer for answer in answers if isinstance(answer, InputError)), None)
-    joint = _fields(each[0]["photo"], error or judge_sample(answers))
+    joint = _fields(each[0]["photo"], error or judge_sample(answers, model.contract.check_rules))
     yield {"disagree": False} | joint | {"photos": list(each)}
 
 
@@ -88,4 +88,6 @@ def _fields(photo: str, answer: Verdict | InputError) -> Fields:
         "label": None,
         "confidence": None,
         "probabilities": {},
+        "checks": {},
+        "evidence": None,
     }

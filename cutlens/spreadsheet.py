@@ -20,9 +20,9 @@ _NOT_LEFT_AS_TEXT = re.compile(
 class Sheet:
     """CSV for Excel, a line at a time."""
 
-    def __init__(self, contract: Contract, *, trays: bool) -> None:
+    def __init__(self, contract: Contract, *, trays: bool, claim: str | None = None) -> None:
         self._chinese = {label.name: label.zh for label in contract.labels}
-        self._trays = trays
+        self._trays, self._claim = trays, claim
         self._model = (
             f"{contract.task.name} {contract.id or ''}".strip(),
             str(contract.practice).lower(),
@@ -33,9 +33,8 @@ class Sheet:
         kind = "count" if self._trays else "probability"
         common = ("photo", "outcome", "reason", "label", "label (Chinese)", "confidence")
         by_label = (f"{kind}: {label}" for label in self._chinese)
-        return BYTE_ORDER_MARK + _line(
-            [*common, *(own if self._trays else ()), *by_label, "model", "practice"]
-        )
+        last = ("model", "practice", *(("sold as", "check") if self._claim else ()))
+        return BYTE_ORDER_MARK + _line([*common, *(own if self._trays else ()), *by_label, *last])
 
     def lines(self, fields: Fields) -> Iterator[str]:
         """For a sample: each photo, then the joint verdict."""
@@ -50,7 +49,8 @@ class Sheet:
             cells += [fields.get("count"), fields.get("unanswered")]
             cells += [unsound["share"], *unsound["interval"]]
         by_label = fields.get("counts" if self._trays else "probabilities", {})
-        yield _line([*cells, *map(by_label.get, self._chinese), *self._model])
+        check = (self._claim, fields["checks"].get(self._claim)) if self._claim else ()
+        yield _line([*cells, *map(by_label.get, self._chinese), *self._model, *check])
 
 
 def _line(cells: Iterable[object]) -> str:

@@ -13,19 +13,19 @@ from filelock import FileLock
 from hypothesis import settings
 
 from cutlens.cli.main import main
+from cutlens.crops import CropFolder
 from cutlens_benchmarks.generated_trays import generate_tray
 from cutlens_export.pipeline import export_run
-from cutlens_training.dataset.crops import CropFolder
 from cutlens_training.dataset.practice import write_practice_photos
-from cutlens_training.fitting import feature_cache, held_out
-from cutlens_training.models import MODELS, market
+from cutlens_training.fitting import feature_cache, fitted, linear_probe
+from cutlens_training.models import MODELS, dinov2
 from cutlens_training.options import Options
 from cutlens_training.runs import Run
 from cutlens_training.train import start_run
 from helpers import save
 from kernels import MOULDY, SOUND, drawn_kernels
 
-READ_BLOCKS = market._READ_BLOCKS
+READ_BLOCKS = dinov2._READ_BLOCKS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -63,12 +63,13 @@ def small_inputs(tmp_path_factory):
     """The real models and recipes, at a size that trains in seconds: for DINOv2, four blocks."""
     with pytest.MonkeyPatch.context() as patch:
         for name, spec in MODELS.items():
-            if spec.recipe:
+            if name != "market":
                 patch.setitem(MODELS, name, dataclasses.replace(spec, input_size=96))
-        patch.setattr(market, "timm", Mock(create_model=partial(timm.create_model, depth=4)))
-        patch.setattr(market, "_READ_BLOCKS", (0, 1, 2))
-        patch.setattr(held_out, "_FAMILIAR_VIEWS", (100, 100))
-        patch.setattr(held_out, "_STRESSED_PHOTOS", 12)
+        patch.setattr(dinov2, "timm", Mock(create_model=partial(timm.create_model, depth=4)))
+        patch.setattr(dinov2, "_READ_BLOCKS", (0, 1, 2))
+        patch.setattr(fitted, "_DETECTOR_VIEWS", (100, 100))
+        for module in (fitted, linear_probe):
+            patch.setattr(module, "STRESSED_PHOTOS", 12)
         cache = tmp_path_factory.mktemp("cache")
         patch.setattr(feature_cache, "user_cache_path", lambda *_, **__: cache)
         yield
@@ -76,8 +77,8 @@ def small_inputs(tmp_path_factory):
 
 @pytest.fixture
 def whole_dinov2(monkeypatch):
-    monkeypatch.setattr(market, "timm", timm)
-    monkeypatch.setattr(market, "_READ_BLOCKS", READ_BLOCKS)
+    monkeypatch.setattr(dinov2, "timm", timm)
+    monkeypatch.setattr(dinov2, "_READ_BLOCKS", READ_BLOCKS)
 
 
 @pytest.fixture(scope="session")

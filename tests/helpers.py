@@ -1,5 +1,6 @@
 """Photos and folders for tests to work on."""
 
+import dataclasses
 import json
 import re
 import zipfile
@@ -7,11 +8,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from PIL import ExifTags, Image
 
-from cutlens_core.verdicts.verdict import Verdict
+from cutlens_core.bundle.manifest import DecisionRule
+from cutlens_core.tasks import Label
+from cutlens_core.verdicts.sample import judge_sample
+from cutlens_core.verdicts.verdict import Verdict, checks_by_label_alone, decide
 from cutlens_training.dataset.audit import audit_photos
 from cutlens_training.dataset.layout import read_layout, task_for
+from cutlens_training.dataset.split import choose_test, choose_validation
+from cutlens_training.evaluation.inference import embed, predict
+from cutlens_training.models.scoring import VerdictScores
 
 REPOSITORY = Path(__file__).parents[1]
 SHARED_PHOTOS = REPOSITORY.parent / "shared" / "photos"
@@ -59,26 +67,53 @@ def groups_of(audit):
     return list(groups.values())
 
 
+def vector_rule(name="with check rules"):
+    """The shared vectors' rule, for the labels a, b and c."""
+    vectors = json.loads(SAMPLE_VECTORS.read_bytes())[name]
+    return DecisionRule(labels=[Label(name=label) for label in "abc"], **vectors)
+
+
 def verdict(*probabilities, refusal=None):
     """Among the labels a, b and c, as a bundle whose confidence threshold is 0.75 gives it."""
     by_label = dict(zip("abc", map(float, probabilities), strict=True))
     top = max(by_label, key=by_label.get)
     outcome, reason = refusal or ("recognised" if by_label[top] >= 0.75 else "unsure", None)
-    return Verdict(
-        outcome, reason, top if outcome == "recognised" else None, by_label[top], by_label
-    )
+    label = top if outcome == "recognised" else None
+    checks = checks_by_label_alone(label, "abc")
+    return Verdict(outcome, reason, label, by_label[top], by_label, checks, None)
 
 
-def random_samples(count):
+def random_samples(count, rule):
     random = np.random.default_rng(0)
-    refusals = [*[None] * 9, ("unfamiliar", None), ("retake", "blurred"), ("retake", "too dark")]
+
+    def photo():
+        logits, distance = random.normal((2, 0, -1), 1.5), random.uniform(0.4, 1.1)
+        inputs = (logits[None], [distance], random.uniform(0.2, 0.9, (1, 3)))
+        scores = VerdictScores(3)(*(torch.tensor(each).float() for each in inputs))
+        outputs = {name: each.numpy().ravel() for name, each in scores.items()}
+        return decide(rule, outputs | {"brightness": random.uniform(0.45, 1, 1)})
+
+    pools = ([photo() for _ in range(8)] for _ in range(count))
+    return [[own[at] for at in random.integers(8, size=random.integers(1, 7))] for own in pools]
+
+
+def judged_random_samples():
+    """For the apps to judge again: each has its `photos` and `check_rules`."""
     return [
-        [
-            verdict(*random.dirichlet((1, 0.25, 0.1)), refusal=refusals[random.integers(12)])
-            for _ in range(random.integers(1, 7))
-        ]
-        for _ in range(count)
+        dataclasses.asdict(judge_sample(photos, rule.check_rules))
+        | {"check_rules": [each.model_dump() for each in rule.check_rules]}
+        for rule in map(vector_rule, ("with check rules", "without"))
+        for photos in random_samples(200, rule)
     ]
+
+
+def predictions_of(run, part):
+    model = run.load_model()
+    return predict(model, embed(model, run.kept_pixels, run.kept(part)))
+
+
+def split_examples(examples, labels, seed, difficulty=None):
+    return choose_validation(choose_test(examples, labels, seed), labels, seed, difficulty)
 
 
 def rewrite_bundle(source, path, fields=None, members=None):

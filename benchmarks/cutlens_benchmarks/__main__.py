@@ -24,6 +24,20 @@ def main() -> int:
     accuracy.add_argument("--seed", type=int, default=0)
     accuracy.add_argument("--out", type=Path, default=Path("build/benchmarks"))
 
+    checks = targets.add_parser("checks", help="the thresholds' rule and its alternatives, cached")
+    checks.add_argument("photos", type=Path, help="the folder of the public sets")
+    checks.add_argument("--backbone", default="dinov2", help="as market's --set backbone")
+
+    splits = targets.add_parser(
+        "splits", help="the teacher's validation split against a random one"
+    )
+    splits.add_argument("photos", type=Path, help="the folder of the public sets")
+    splits.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+
+    refit = targets.add_parser("refit", help="phone on the development sets, with and without it")
+    refit.add_argument("photos", type=Path, help="the folder of the public sets")
+    refit.add_argument("--seeds", type=int, nargs="+", default=[0, 1])
+
     speed = targets.add_parser("speed", help="bundles against their peers, on one thread")
     speed.add_argument("bundles", type=Path, nargs="+")
     speed.add_argument("--ultralytics", action="store_true", help="also against YOLO26n-cls")

@@ -37,7 +37,7 @@ class Model:
 
     @property
     def labels(self) -> list[str]:
-        return [label.name for label in self.contract.labels]
+        return self.contract.label_names
 
     @public
     def predict(self, photo: PhotoSource) -> Verdict:
@@ -49,7 +49,7 @@ class Model:
         is_list = isinstance(photos, Iterable) and not isinstance(photos, str | bytes)
         if not is_list or not (verdicts := [self.predict(photo) for photo in photos]):
             raise InputError("A sample is a list of one or more photos")
-        return judge_sample(verdicts)
+        return judge_sample(verdicts, self.contract.check_rules)
 
     def predict_tray(
         self,

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import ParamSpec, Protocol
 
 from cutlens.api import PathName, optional_path, public
+from cutlens_training.devices import using_device
 from cutlens_training.options import Request
 from cutlens_training.runs import Run
 from cutlens_training.train import resume_run, start_run
@@ -31,7 +32,8 @@ def _with_keywords_of(_: Callable[Keywords, Request]) -> _Train[Keywords]:
         """
         request = Request.model_validate({k: v for k, v in options.items() if v is not None})
         go = resume_run if request.resume else start_run
-        return go(Path(photos), os.fspath(task), request, optional_path(request.out))
+        with using_device(request.device):
+            return go(Path(photos), os.fspath(task), request, optional_path(request.out))
 
     return train  # type: ignore[return-value]
 

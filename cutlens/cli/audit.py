@@ -10,7 +10,7 @@ from cutlens.cli import TASK_HELP, Folder, Json, TeacherWeights, new_app
 from cutlens.cli.output import console, say_json
 
 if TYPE_CHECKING:
-    from cutlens_training.fitting.teacher import Teacher
+    from cutlens_training.fitting.feature_extractor import FeatureExtractor
 
 app = new_app()
 
@@ -26,15 +26,15 @@ def audit(
     """Check a folder of photos before training."""
     from cutlens_training.dataset.audit import audit_photos
     from cutlens_training.dataset.layout import read_layout, task_for
-    from cutlens_training.dataset.split import split_examples
+    from cutlens_training.dataset.split import choose_test, choose_validation
     from cutlens_training.dataset.summary import print_audit
 
     @cache
-    def teacher() -> "Teacher":
+    def teacher() -> "FeatureExtractor":
         # Only photos whose names and times don't tell wait for the teacher.
-        from cutlens_training.fitting.teacher import load_teacher
+        from cutlens_training.fitting.feature_extractor import load_teacher
 
-        return load_teacher(teacher_weights, 2)
+        return load_teacher(teacher_weights)
 
     def describe(paths: list[Path]) -> Any:
         return teacher().describe(layout.task.fit, paths)
@@ -46,5 +46,5 @@ def audit(
     else:
         print_audit(found, console)
     # Refuses here what `train` would refuse.
-    split_examples(found.examples, found.labels, seed=0)
+    choose_validation(choose_test(found.examples, found.labels, seed=0), found.labels, seed=0)
     return 1 if found.has_faults else 0

@@ -37,8 +37,7 @@ def compare(
 
 
 def _show(found: "Comparison") -> None:
-    from cutlens_training.evaluation.comparison import LEAST_GROUPS
-    from cutlens_training.evaluation.thresholds import COST_OF_A_WRONG_LABEL
+    from cutlens_training.evaluation.comparison import COST_OF_A_WRONG_LABEL, LEAST_GROUPS
 
     if changed := found.changed:
         rows = [[e.photo, e.truth, e.old or "no answer", e.new or "no answer"] for e in changed]

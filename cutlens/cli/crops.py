@@ -26,9 +26,9 @@ def crops(
     grid_box: GridBox = None,
 ) -> int:
     """Write out each kernel of tray photos, for labelling."""
+    from cutlens.crops import CropFolder
     from cutlens_core.bundle.archive import read_bundle
     from cutlens_core.trays.grid import parse_grid
-    from cutlens_training.dataset.crops import CropFolder
 
     cells = parse_grid(grid, grid_box)
     folder = CropFolder(out, read_bundle(like).manifest if like else None, frame)

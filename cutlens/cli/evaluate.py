@@ -13,6 +13,7 @@ from cutlens.cli.output import (
     model_identity,
     say,
     say_json,
+    say_rates,
     say_table,
 )
 from cutlens_core.progress import note
@@ -29,12 +30,16 @@ def evaluate(
     model: Annotated[Path, Argument(metavar="RUN_OR_BUNDLE")],
     photos: Folder,
     stress: Annotated[bool, Option("--stress", help="Also under other light and cameras.")] = False,
+    sample_size: Annotated[
+        int,
+        Option(metavar="N", min=1, max=200, help="Check claims from this many photos of a piece."),
+    ] = 1,
     json: Json = False,
 ) -> int:
     """Measure a model on labelled photos."""
     from cutlens_training.evaluation.stress import STRESSES
 
-    evaluation = measure(model, photos, STRESSES if stress else ())
+    evaluation = measure(model, photos, STRESSES if stress else (), sample_size)
     if json:
         say_json(evaluation.model_dump())
     else:
@@ -42,7 +47,9 @@ def evaluate(
     return 2 if evaluation.unreadable else 0
 
 
-def measure(model: Path, photos: Path, stresses: Iterable[str] = ()) -> "FolderEvaluation":
+def measure(
+    model: Path, photos: Path, stresses: Iterable[str] = (), sample_size: int = 1
+) -> "FolderEvaluation":
     from cutlens_core.verdicts.recogniser import load_bundle
     from cutlens_export.deployment import Deployment
     from cutlens_training.evaluation.folder import evaluate_folder
@@ -53,11 +60,18 @@ def measure(model: Path, photos: Path, stresses: Iterable[str] = ()) -> "FolderE
     if identity := model_identity(recogniser.contract):
         note(f"{model}: {identity}")
     mark_practice(recogniser.contract.practice)
-    evaluation = evaluate_folder(recogniser, photos, stresses=stresses, run=run)
+    evaluation = evaluate_folder(
+        recogniser, photos, stresses=stresses, run=run, sample_size=sample_size
+    )
     if evaluation.trained_on:
         note(
             f"The run was trained on {evaluation.trained_on} of these {evaluation.photos} photos, "
             "so the figures flatter it. Use photos of other pieces."
+        )
+    if evaluation.short_samples:
+        note(
+            f"{evaluation.short_samples} of the {evaluation.photos} samples have under "
+            f"{sample_size} photos, because their pieces have no more."
         )
     for name, cause in evaluation.unreadable.items():
         note(f"cutlens: {photos / name}: {cause}; not counted")
@@ -75,6 +89,8 @@ def _show(evaluation: "FolderEvaluation") -> None:
         say(f"Given a label: {evaluation.others_labelled} of {evaluation.others} photos in _other")
     say(f"Verdicts: {', '.join(f'{count} {name}' for name, count in evaluation.outcomes.items())}")
     say(f"Calibration error: {percent(evaluation.calibration.error)}\n")
+    say_rates(evaluation.checks)
+    say("")
     rows = [
         [
             row.label,

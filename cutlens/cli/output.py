@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from cutlens_core.progress import note, plain_console, print_table
-from cutlens_core.text import printable
+from cutlens_core.text import percent, printable
 
 if TYPE_CHECKING:
-    from cutlens_core.bundle.manifest import Contract, Measured
+    from cutlens_core.bundle.manifest import CheckRates, Contract, Measured
     from cutlens_training.evaluation.metrics import Scores
 
 console = plain_console(stderr=False)
@@ -47,6 +47,16 @@ def accuracy_text(measured: "Scores | Measured") -> str:
         f"{measured.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}) "
         f"on {measured.photos} photos in {measured.groups} groups"
     )
+
+
+def say_rates(rates: "CheckRates") -> None:
+    """Print the four rates, for goods of each label and for all."""
+    keys, size = ("matched", "accused", "caught", "passed"), rates.sample_size
+    named = [*((own.label, own) for own in rates.by_label), ("All", rates)]
+    rows = [[name, *(percent(getattr(own, key)) for key in keys)] for name, own in named]
+    heading = "From one photo" if size == 1 else f"From {size} photos"
+    say_table([[heading, *(key.capitalize() for key in keys)], *rows])
+    say("Matched and accused are of true claims; caught and passed are of false ones.")
 
 
 def model_identity(contract: "Contract") -> str | None:

@@ -35,6 +35,9 @@ def predict(
     expect: Annotated[
         str | None, Option(metavar="LABEL", help="Exit 1 unless all are recognised as this.")
     ] = None,
+    sold_as: Annotated[
+        str | None, Option(metavar="LABEL", help="Test this claim, and exit 1 on a mismatch.")
+    ] = None,
     explain: Annotated[
         Path | None, Option(metavar="DIR", help="Save each heat map, or each marked tray.")
     ] = None,
@@ -74,6 +77,7 @@ def predict(
         model = cutlens.Model(start_bundle(opened, bundle, threads=1 if workers > 1 else None))
     task = model.contract.as_task()
     expected = task.label_named(expect, "--expect")
+    claim = task.label_named(sold_as, "--sold-as")
     question = Question(
         "sample" if sample else "tray" if tray else "each",
         cells,
@@ -84,14 +88,16 @@ def predict(
     )
     mark_practice(model.contract.practice)
     status = 0
-    with _spreadsheet(csv, Sheet(model.contract, trays=tray)) as add_row:
+    with _spreadsheet(csv, Sheet(model.contract, trays=tray, claim=claim)) as add_row:
         for fields in judge_photos(model, paths, question, workers):
             add_row(fields)
+            if claim:
+                fields = fields | {"sold_as": claim, "check": fields["checks"].get(claim)}
             if json:
                 say_json(fields)
             else:
-                say(in_words(fields))
-            status = max(status, _status(fields, expected))
+                say(in_words(fields, claim))
+            status = max(status, _status(fields, expected, claim))
     return status
 
 
@@ -103,7 +109,7 @@ def _save_picture(folder: Path, is_tray: bool, photo: str, picture: "Image") -> 
     return {key: str(path)}
 
 
-def _status(fields: "Fields", expected: str | None) -> int:
+def _status(fields: "Fields", expected: str | None, claim: str | None) -> int:
     errors = [each for each in fields.get("photos", [fields]) if each["outcome"] == "error"]
     for each in errors:
         note(f"cutlens: {each['reason']}")
@@ -113,7 +119,7 @@ def _status(fields: "Fields", expected: str | None) -> int:
         what = "The sample" if "photos" in fields else fields["photo"]
         note(f"{what}: not recognised as {expected}")
         return 1
-    return 0
+    return int(fields["checks"].get(claim) == "mismatch")
 
 
 @contextmanager

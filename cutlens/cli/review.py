@@ -26,13 +26,13 @@ def review(
     """Show the labels that are probably wrong."""
     from cutlens_training.dataset.layout import read_layout, task_for
     from cutlens_training.evaluation.review import review_labels
-    from cutlens_training.fitting.teacher import load_teacher
+    from cutlens_training.fitting.feature_extractor import load_teacher
     from cutlens_training.report.review_page import write_review
 
     layout = read_layout(photos, task_for(photos, task))
     layout.note_what_is_passed_over()
     names = layout.task.label_names
-    found = review_labels(layout, load_teacher(teacher_weights, len(names)))
+    found = review_labels(layout, load_teacher(teacher_weights))
     write_review(found, layout.task, out)
     for name, cause in found.unreadable.items():
         note(f"cutlens: {photos / name}: {cause}; not reviewed")

@@ -8,7 +8,7 @@ from typer import Option
 
 import cutlens
 from cutlens.cli import TASK_HELP, Folder, new_app
-from cutlens.cli.output import accuracy_text, say, suggest
+from cutlens.cli.output import accuracy_text, say, say_rates, suggest
 from cutlens_core.errors import InputError
 from cutlens_core.progress import is_main_process
 from cutlens_training.options import Request, flag
@@ -41,6 +41,8 @@ def show_run(trained: "Run") -> None:
     for part, scores in trained.results.scores.items():
         say(f"Accuracy on {part}: {accuracy_text(scores)}")
     if fitness := trained.results.fitness:
+        if fitness.measured.checks:
+            say_rates(fitness.measured.checks)
         say("\n".join(conclusion(fitness, trained.settings.task)))
     say(f"Report: {trained.report_file}")
 

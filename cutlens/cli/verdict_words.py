@@ -1,6 +1,7 @@
 """The results of `predict`, for people."""
 
 from cutlens.results import Fields
+from cutlens_core.errors import some_of
 from cutlens_core.text import percent
 
 _ADVICE = {
@@ -15,9 +16,20 @@ _ADVICE = {
 }
 
 
-def in_words(fields: Fields) -> str:
+def in_words(fields: Fields, claim: str | None = None) -> str:
+    """Describe a result. It ends in the answer to `claim`, or else in what a refusal rules out."""
+    checks, text = fields["checks"], _described(fields)
+    if claim in checks:
+        return f"{text}\n  Sold as {claim}: {checks[claim]}"
+    ruled_out = [name for name, check in checks.items() if check == "mismatch"]
+    return (
+        f"{text}\n  Ruled out: {some_of(ruled_out)}" if ruled_out and not fields["label"] else text
+    )
+
+
+def _described(fields: Fields) -> str:
     if "photos" in fields:
-        each = [in_words(photo) for photo in fields["photos"]]
+        each = [_described(photo) for photo in fields["photos"]]
         return "\n".join([*each, f"Sample of {len(each)} photos: {_verdict(fields)}"])
     picture = fields.get("heat_map") or fields.get("marked")
     saved = f" -> {picture}" if picture else ""

@@ -11,7 +11,7 @@ from PIL import Image
 from cutlens.records.merging import Merged
 from cutlens.records.record import Inspection
 from cutlens_core.bundle.archive import MODEL_FILE, read_bundle
-from cutlens_core.bundle.manifest import PROBABILITIES, Manifest, Outputs
+from cutlens_core.bundle.manifest import PROBABILITIES, SUPPORT, Manifest, Outputs
 from cutlens_core.photos.preprocessing import Pixels
 from cutlens_core.progress import note, track
 from cutlens_core.verdicts.recogniser import start_bundle
@@ -67,7 +67,14 @@ def _compare(manifest: Manifest, outputs: Outputs, record: Inspection) -> Confir
     if not np.allclose(stated, outputs[PROBABILITIES], 0, _PROBABILITY_TOLERANCE):
         return "differs"
     if (again.outcome, again.label) == (record.outcome, record.label):
-        return "confirmed"
+        others = [c for c, check in (record.checks or {}).items() if check != again.checks[c]]
+        if not others:
+            return "confirmed"
+        if not again.evidence:
+            return "differs"
+        least, slack = manifest.check_rules[0].min_support, manifest.probe.tolerance[SUPPORT]
+        is_near = all(abs(again.evidence.support[c] - least[c]) <= slack for c in others)
+        return "borderline" if is_near else "differs"
     # The outcomes that it could have had, with each score off by what the probe allows.
     possible = set()
     for threshold in manifest.thresholds:

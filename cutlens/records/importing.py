@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,6 +22,7 @@ from cutlens_core.tasks import Task, declared_task, name_key, task_name
 from cutlens_training.dataset.folder_names import FIELD_SAMPLE, is_other
 from cutlens_training.dataset.label_folders import Folder, LabelFinder, Place
 from cutlens_training.dataset.layout import MAX_PHOTOS
+from cutlens_training.dataset.sequence import field_series
 
 # Hidden, so that training passes over it.
 WITHDRAWN_FOLDER = ".withdrawn"
@@ -47,12 +48,13 @@ def import_photos(records: list[Merged], root: Path, task: str | None) -> Import
     photos = list_folder(root, MAX_PHOTOS).photos if root.exists() else []
     folders = _LabelFolders(root, photos, _task(records, task))
     present = {photo.name: photo for photo in photos}
+    series = _series_folders(records, present)
     result, new, moves = Imported(folders.task.name), [], []
     for merged in records:
         record, label = merged.record, merged.record.correction
         name = f"{record.id}.jpg"
         withdrawn = unused_path(root / WITHDRAWN_FOLDER, record.id, ".jpg")
-        target = folders.of(label) / f"{FIELD_SAMPLE}{record.sample_id}" / name if label else None
+        target = folders.of(label) / series[record.id] / name if label else None
         if found := present.get(name):
             if label and folders.holds(label, found):
                 result.already_there += 1
@@ -71,6 +73,27 @@ def import_photos(records: list[Merged], root: Path, task: str | None) -> Import
     if new or moves:
         _write(root, new, moves)
     return result
+
+
+def _series_folders(records: list[Merged], present: dict[str, Path]) -> dict[str, str]:
+    """Name each record's folder. Samples shot in one series share it, and so are one group."""
+    by_label: dict[str | None, list[Inspection]] = defaultdict(list)
+    for merged in records:
+        by_label[merged.record.correction].append(merged.record)
+    folders = {}
+    for own in by_label.values():
+        first_of = field_series((each.time, each.phone, each.stall, each.sample_id) for each in own)
+        # Part of a series may have come in an earlier import, under a later sample's name.
+        used = {
+            first_of[each.sample_id]: photo.parent.name
+            for each in own
+            if (photo := present.get(f"{each.id}.jpg"))
+            and photo.parent.name.startswith(FIELD_SAMPLE)
+        }
+        for each in own:
+            first = first_of[each.sample_id]
+            folders[each.id] = used.get(first, f"{FIELD_SAMPLE}{first}")
+    return folders
 
 
 def _of_one_task(records: list[Merged], asked: str | None) -> list[Merged]:

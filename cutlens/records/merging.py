@@ -21,7 +21,11 @@ from cutlens_core.verdicts.sample import judge_sample
 from cutlens_core.verdicts.verdict import Verdict
 
 Check = Literal["match", "mismatch", "cannot_tell"]
-_FIXED = ("time", "phone", "task", "model", "sample_id", "outcome", "label", "probabilities")
+_AS_KEY: dict[str, Check] = {"match": "match", "mismatch": "mismatch", "cannot tell": "cannot_tell"}
+_FIXED = (
+    *("time", "phone", "task", "model", "sample_id", "outcome", "label", "probabilities"),
+    *("checks", "evidence", "check_rules"),
+)
 
 
 @dataclass
@@ -39,9 +43,7 @@ class Merged:
     def check(self) -> Check | None:
         if self.record.sold_as is None:
             return None
-        if self.conclusion.label is None:
-            return "cannot_tell"
-        return "match" if self.conclusion.label == self.record.sold_as else "mismatch"
+        return _AS_KEY[self.conclusion.checks[self.record.sold_as]]
 
     @property
     def is_overruled(self) -> bool:
@@ -129,6 +131,6 @@ def _conclude(sample: list[Merged]) -> None:
             f"{last.first_pack.path}: is edited (sample {last.record.sample_id} mixes labels)"
         )
     if len(verdicts) > 1:
-        conclusion = judge_sample([*verdicts.values()])
+        conclusion = judge_sample([*verdicts.values()], sample[0].record.check_rules)
         for each in sample:
             each.conclusion, each.sample_size = conclusion, len(verdicts)

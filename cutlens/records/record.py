@@ -7,9 +7,9 @@ from typing import Annotated, Any, Final, Literal, Self
 from pydantic import AwareDatetime, BeforeValidator, Field, model_validator
 
 from cutlens_core.base_model import Record
-from cutlens_core.bundle.manifest import TaskNames
+from cutlens_core.bundle.manifest import CheckRule, TaskNames, require_usable_rules
 from cutlens_core.tasks import MAX_LABELS
-from cutlens_core.verdicts.verdict import Outcome, Verdict
+from cutlens_core.verdicts.verdict import Check, Evidence, Outcome, Verdict, checks_by_label_alone
 
 PACK_FORMAT: Final = 1
 # The correction for goods that have none of the task's labels.
@@ -43,18 +43,28 @@ class StoredVerdict(Record):
     label: str | None
     confidence: _Share
     probabilities: dict[str, _Share] = Field(min_length=2, max_length=MAX_LABELS)
+    # Older records have neither.
+    checks: dict[str, Check] | None = None
+    evidence: Evidence | None = None
 
     @model_validator(mode="after")
     def _label_is_the_likeliest(self) -> Self:
         top = max(self.probabilities.values()) if self.outcome == "recognised" else None
         if top != (None if self.label is None else self.probabilities.get(self.label, -1)):
             raise ValueError("its label doesn't follow from its outcome and probabilities")
+        names, checks = self.probabilities.keys(), self.verdict.checks
+        matched = [name for name, check in checks.items() if check == "match"]
+        if checks.keys() != names or matched != [*filter(None, [self.label])]:
+            raise ValueError("its checks don't follow from its label")
+        if self.evidence and self.evidence.support.keys() != names:
+            raise ValueError("its evidence is for other labels")
         return self
 
     @property
     def verdict(self) -> Verdict:
-        reason = self.reason or None
-        return Verdict(self.outcome, reason, self.label, self.confidence, self.probabilities)
+        checks = self.checks or checks_by_label_alone(self.label, self.probabilities)
+        own = self.label, self.confidence, self.probabilities, checks, self.evidence
+        return Verdict(self.outcome, self.reason or None, *own)
 
 
 class Change(Record):
@@ -93,12 +103,14 @@ class Inspection(StoredVerdict):
     changes: list[Change] = Field(default_factory=list)
     task_names: TaskNames | None = None
     labels: list[TaskNames] = Field(default_factory=list)
+    check_rules: list[CheckRule] = Field(default_factory=list)  # Its model's, for its sample.
     practice: bool = False
     model_id: _Text | None = None
     model_date: AwareDatetime | None = None
 
     @model_validator(mode="after")
     def _agrees_with_itself(self) -> Self:
+        require_usable_rules(self.check_rules, self.probabilities)
         for field, extra in {"sold_as": None, "correction": OTHER}.items():
             if getattr(self, field) not in (None, extra, *self.probabilities):
                 raise ValueError(f"its {field} is not one of its labels")

@@ -91,6 +91,7 @@ def _describe(model: Model) -> Fields:
             label.model_dump(exclude={"spellings"}) | {"colour": label_colour(index)}
             for index, label in labels
         ],
+        "check_rules": [rule.model_dump() for rule in model.contract.check_rules],
         "sound": model.contract.as_task().sound_label,
         "practice": model.contract.practice,
         "id": model.contract.id,

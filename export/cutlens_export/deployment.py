@@ -18,8 +18,8 @@ from cutlens_core.photos.decode import DECODE_MIN_SIDE
 from cutlens_core.photos.preprocessing import Pixels
 from cutlens_core.trays.kernel_framing import measure_framing
 from cutlens_core.verdicts.recogniser import Recogniser
+from cutlens_export import format_1
 from cutlens_export.graph import DeployedGraph
-from cutlens_training import format_1
 from cutlens_training.dataset.folder_names import Part
 from cutlens_training.evaluation.fitness import Fitness, assess
 from cutlens_training.evaluation.stress import stressed_in_turn
@@ -34,7 +34,7 @@ class Deployment:
         self.graph = DeployedGraph(run.load_model(), run.settings.input_size)
         # Photos that it never learnt from make the best check. Without any, the more the better.
         cut, training = len(run.kept("val")), len(run.kept("train"))
-        is_unseen = cut and "val" not in run.learnt_parts
+        is_unseen = cut and "val" not in run.trained_on
         self.checked_part: Part = "val" if is_unseen or cut >= training else "train"
 
     def photos(self, part: Part) -> Iterator[Pixels]:
@@ -69,7 +69,7 @@ class Deployment:
             task=TaskNames(name=task.name, en=task.en, zh=task.zh),
             labels=task.labels,
             practice=settings.practice,
-            id=self.run.id,
+            id=settings.id,
             date=self.run.results.finished_at,
             parent=settings.parent,
             input=InputContract(
@@ -77,15 +77,16 @@ class Deployment:
             ),
             outputs=self.graph.describe_outputs(),
             thresholds=tuple(self.run.results.thresholds or self._format_1_thresholds()),
+            check_rules=tuple(self.run.results.check_rules),
             kernel_framing=measure_framing(self.photos(part), groups),
             separations=self.run.results.separations,
         )
 
     @cached_property
     def fitness(self) -> Fitness:
-        run, labels = self.run, self.run.audit.labels
+        run, held_out = self.run, self.run.kept("val")
         return run.results.fitness or assess(
-            self.contract.thresholds, labels, self.reference, run.kept("val"), run.audit.examples
+            self.contract, self.reference, held_out, run.audit.examples
         )
 
     def _format_1_thresholds(self) -> list[Threshold]:

@@ -5,14 +5,23 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor, nn
 
-from cutlens_core.bundle.manifest import HEAT_MAP, PROBABILITIES, Output, Outputs
+from cutlens_core.bundle.manifest import (
+    HEAT_MAP,
+    PROBABILITIES,
+    SUPPORT,
+    TYPICALITY,
+    Output,
+    Outputs,
+)
 from cutlens_core.photos.preprocessing import Pixels
 from cutlens_training.models.base import Classifier, to_unit_range
-from cutlens_training.models.heat_map import answer_and_heat_map
+from cutlens_training.models.heat_map import logits_and_heat_map
 from cutlens_training.models.light import Quality
+from cutlens_training.models.scoring import VerdictScores
 
-# Picks the top label's likeness without a jump at a tie, which would fail the probe elsewhere.
-_OUT_OF_THE_RUNNING = 5
+# In the order in which releases added them. Run format 1 lacks the last three.
+_OUTPUTS = (PROBABILITIES, HEAT_MAP, "confidence", "distance", *Quality._fields)
+_PROTOTYPE_OUTPUTS = ("likeness", TYPICALITY, SUPPORT)
 
 
 class DeployedGraph(nn.Module):
@@ -21,25 +30,21 @@ class DeployedGraph(nn.Module):
         self.model = model
         # The last map gets this one reader: with two, ExecuTorch 1.5 mixes up its int8 layout.
         self.place_by_place = model.place_by_place()
+        self.scores = VerdictScores(model.head.out_features)
         self.input_size = input_size
-        scores = ("confidence", "distance", *Quality._fields)
-        self.output_names = (PROBABILITIES, HEAT_MAP, *scores, *["likeness"] * bool(model.likeness))
+        self.output_names = _OUTPUTS + _PROTOTYPE_OUTPUTS * bool(model.likeness)
         self.eval()
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
         return self.on_images(to_unit_range(pixels))
 
     def on_images(self, images: Tensor) -> tuple[Tensor, ...]:
-        quality = self.model.meter(images)
-        features = self.model.forward_features(images, quality.brightness)
-        probabilities, heat_map = answer_and_heat_map(self.model, self.place_by_place, features)
-        model, confidence = self.model, probabilities.amax(1)
-        scores = [confidence, model.familiarity(features.middle), *(q.flatten() for q in quality)]
-        if model.likeness:
-            to_each = model.likeness(model.embedding(features.middle, features.pooled))
-            behind = confidence[:, None] - probabilities
-            scores.append((to_each - _OUT_OF_THE_RUNNING * behind).amax(1))
-        return probabilities, heat_map, *scores
+        model, quality = self.model, self.model.meter(images)
+        features = model.forward_features(images, quality.brightness)
+        logits, heat_map = logits_and_heat_map(model, self.place_by_place, features)
+        outputs = self.scores(logits, *model.out_of_distribution(features.middle, features.pooled))
+        outputs |= {HEAT_MAP: heat_map} | {n: q.flatten() for n, q in quality._asdict().items()}
+        return tuple(outputs[name] for name in self.output_names)
 
     def example_input(self) -> Tensor:
         return torch.zeros(1, self.input_size, self.input_size, 3, dtype=torch.uint8)

@@ -83,6 +83,10 @@ def _first_to_pass(deployment: Deployment, kind: Format, path: Path, asked: str)
             reason = f"does not convert or run ({type(error).__name__}: {cause})"
         note(f"Not keeping {precision}: it {reason}")
     remedy = "; --precision auto moves to a safer one" if asked == "int8" else ""
+    settings = deployment.run.settings
+    network = str(settings.settings.get("backbone", settings.model))
+    if network.startswith("timm/") and precision == "fp32":
+        remedy = f". {network} can't be exported as {kind.suffix}: try another format or network"
     raise CheckFailedError(f"Export refused: {precision} {reason}{remedy}")
 
 
@@ -99,13 +103,13 @@ def _write(deployment: Deployment, kind: Format, path: Path, precision: str) -> 
     # Where the file has learnt from the photos, the figures are those from before it did.
     measured = {"val": deployment.fitness.measured}
     for part in run.results.scores:
-        if examples := run.kept(part) if part not in run.learnt_parts else []:
+        if examples := run.kept(part) if part not in run.trained_on else []:
             outputs = (
                 answers
                 if part == checked
                 else deployment.answers(part, infer or deployment.graph.infer)
             )
-            found = evaluate_outputs(contract.thresholds, run.audit.labels, outputs, examples)
+            found = evaluate_outputs(contract, outputs, examples)
             measured[part] = Measured(**dict(found))
     metadata = Metadata(
         **dict(contract),
@@ -117,7 +121,7 @@ def _write(deployment: Deployment, kind: Format, path: Path, precision: str) -> 
     )
     save(path, metadata)
     opened = kind.open(path)
-    if Metadata.model_validate_json(opened.metadata) != metadata:
+    if Metadata.model_validate_json(opened.metadata).model_dump() != metadata.model_dump():
         raise CheckFailedError("lost its metadata")
     if opened.infer and not _repeats(opened.infer, deployment, answers):
         raise CheckFailedError("answers differently once it is saved")

@@ -1,6 +1,5 @@
 """The files that the Kotlin tests are given, with what Python makes of them."""
 
-import dataclasses
 import json
 import os
 import shutil
@@ -12,9 +11,15 @@ from cutlens_core.bundle.archive import checksum, read_bundle
 from cutlens_core.bundle.engine import RUNTIME_VERSION
 from cutlens_core.photos.decode import decode_photo
 from cutlens_core.photos.preprocessing import preprocess
-from cutlens_core.verdicts.sample import judge_sample
 from cutlens_training.dataset.practice import write_practice_photos
-from helpers import SAMPLE_VECTORS, SHARED_PHOTOS, random_samples, rewrite_bundle, save, scene
+from helpers import (
+    SAMPLE_VECTORS,
+    SHARED_PHOTOS,
+    judged_random_samples,
+    rewrite_bundle,
+    save,
+    scene,
+)
 from packs import record, write_bad_packs, write_pack
 
 
@@ -26,8 +31,7 @@ def write_fixtures(folder, bundle, mutton_folders):
     write_bad_packs(folder / "bad-packs")
     write_pack(folder / "plain.zip", [record("a", sold_as="b", unknown={"kept": [1]})])
     write_practice_photos(folder / "field", pieces=2, shots=2, seed=9)
-    samples = [dataclasses.asdict(judge_sample(photos)) for photos in random_samples(300)]
-    (folder / "random-samples.json").write_text(json.dumps(samples))
+    (folder / "random-samples.json").write_text(json.dumps(judged_random_samples()))
     shutil.copy(SAMPLE_VECTORS, folder)
     (folder / "runtime-version").write_text(RUNTIME_VERSION)
     shutil.copy(os.environ.get("CUTLENS_PARITY_BUNDLE", bundle), folder / "parity.cutlens")
@@ -64,9 +68,9 @@ def _write_bundles(folder, bundle):
     shutil.copy(bundle, folder / "mutton.cutlens")
     (folder / "truncated.cutlens").write_bytes(bundle.read_bytes()[:100_000])
 
-    def refusing(outcome, reason=None):
+    def refusing(outcome, reason=None, **more):
         threshold = {"score": "confidence", "minimum": 2, "outcome": outcome, "reason": reason}
-        return {"practice": True, "thresholds": [threshold]}
+        return {"practice": True, "thresholds": [threshold | more]}
 
     junk = b"junk" * 99
     wrong_probe = manifest["probe"]["expected"] | {"probabilities": [2, 2, 2]}
@@ -78,6 +82,7 @@ def _write_bundles(folder, bundle):
         "unsure": (refusing("unsure"), {}),
         "unfamiliar": (refusing("unfamiliar"), {}),
         "retake": (refusing("retake", "too dark"), {}),
+        "unsure-but-refuting": (refusing("unsure", can_refute=True), {}),
         "later": ({"id": "later", "date": "2099-01-02T03:04:05Z", "parent": "earlier"}, {}),
         "undated": ({"id": None, "date": None}, {}),
         "checksum": ({}, {"model.pte": junk}),

@@ -35,7 +35,7 @@ def test_corrections_make_the_next_model(cli, jvm, junit, bundle, run, mutton_fo
     assert all(parts[each.name] == each.part for each in run.audit.examples)
     new = [each.group for each in following.audit.examples if "field-sample" in each.name]
     assert (len(new), len(set(new)), len(following.audit.others)) == (9, 6, 1)
-    assert following.settings.parent == run.id
+    assert following.settings.parent == run.settings.id
 
     field = shutil.copytree(jvm.work / "fixtures/field", tmp_path / "field")
     for old, label in {

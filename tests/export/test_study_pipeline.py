@@ -13,10 +13,10 @@ from cutlens_core.verdicts.recogniser import load_bundle
 from cutlens_export import deployment, pipeline
 from cutlens_export.quantization import xnnpack
 from cutlens_training.dataset.practice import write_practice_photos
-from cutlens_training.evaluation.inference import predict_examples
-from cutlens_training.fitting import held_out, solver, trainer
+from cutlens_training.fitting import fitted, solver, trainer
 from cutlens_training.models import MODELS, hypercolumn_vgg16, se_resnext50
-from cutlens_training.models.base import SolvedRecipe
+from cutlens_training.models.recipes import ClosedForm
+from helpers import predictions_of
 
 OPTIONS = {
     "cam-resnet18": {"settings": {"attention": "both"}},
@@ -29,9 +29,10 @@ OPTIONS = {
 @pytest.fixture
 def photos(tmp_path, monkeypatch):
     for name, spec in MODELS.items():
-        monkeypatch.setitem(MODELS, name, dataclasses.replace(spec, input_size=48))
+        if name != "market":
+            monkeypatch.setitem(MODELS, name, dataclasses.replace(spec, input_size=48))
     monkeypatch.setattr(hypercolumn_vgg16, "UNITS", 500)
-    monkeypatch.setattr(held_out, "_FAMILIAR_VIEWS", (40, 40))
+    monkeypatch.setattr(fitted, "_DETECTOR_VIEWS", (40, 40))
     monkeypatch.setattr(xnnpack, "_PHOTOS_MEASURED", 8)
     # One block of each stage has every kind of layer, and lowers in a quarter of the time.
     shallow = Mock(create_model=partial(timm.create_model, layers=(1, 1, 1, 1)))
@@ -67,7 +68,7 @@ def test_it_resumes_reports_and_exports(name, photos, monkeypatch):
         load_bundle(cutlens.export_mobile("x", allow_unfit=True)),
         deployment.Deployment(run),
     )
-    in_training = predict_examples(run.load_model(), run.kept_pixels, run.kept("val")).probabilities
+    in_training = predictions_of(run, "val").probabilities
     assert exported.contract.precision == "int8"
     assert np.allclose([each["probabilities"] for each in exact.reference], in_training, atol=1e-4)
     answers = (exact.reference, exact.answers("val", exported.infer))
@@ -82,7 +83,7 @@ def test_it_resumes_reports_and_exports(name, photos, monkeypatch):
 
 def test_too_many_photos_for_a_solved_model_are_refused_at_once(photos, monkeypatch):
     spec = MODELS["hypercolumn-vgg16"]
-    few = dataclasses.replace(spec, recipe=SolvedRecipe(epochs=1, max_rows=10))
+    few = dataclasses.replace(spec, recipe=ClosedForm(epochs=1, max_photos=10))
     monkeypatch.setitem(MODELS, spec.name, few)
     with pytest.raises(cutlens.InputError, match=r"24 photos.*limit of 10"):
         cutlens.train(photos, "x", model=spec.name)

@@ -85,3 +85,31 @@ def test_another_tasks_folder_is_refused(cli, tmp_path):
     write_scenes(tmp_path / "photos", ["x/1.jpg", "y/1.jpg"])
     write_pack(tmp_path / "a.zip", [record("a", correction="a")])
     assert "give the folder of 't'" in cli("import", "a.zip", "--into", "photos").err
+
+
+def test_shots_seconds_apart_at_one_stall_are_one_group_even_across_imports(cli, tmp_path):
+    def shot(name, clock, stall, phone="p1"):
+        time = f"2027-01-01T{clock}+08:00"
+        return record("a", name, correction="a", time=time, stall=stall, phone=phone)
+
+    series = [
+        shot("1", "09:00:00", "A2"),
+        shot("2", "09:00:04", "a2 "),
+        shot("3", "09:01:30", "A2"),
+    ]
+    apart = [
+        shot("4", "09:00:06", "B7"),
+        shot("5", "09:00:06", "A2", "p2"),
+        shot("6", "11:00:00", "A2"),
+    ]
+    root = write_scenes(tmp_path / "photos", NAMES)
+    for number, records in enumerate([series[2:], series + apart]):
+        assert (
+            cli("import", write_pack(tmp_path / f"{number}.zip", records), "--into", root).status
+            == 0
+        )
+    group_of = {each.name[-40:-4]: each.group for each in audit_of(root).examples}
+    assert [len({group_of[each["id"]] for each in own}) for own in (series, series + apart)] == [
+        1,
+        4,
+    ]

@@ -1,6 +1,7 @@
 """Users hold files like the examples beside this. Never edit them to suit new code: migrate."""
 
 import hashlib
+import json
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from cutlens_core.base_model import parse_record
 from cutlens_core.bundle.manifest import BUNDLE_FORMAT, Manifest
 from cutlens_training.models import MODELS
 from cutlens_training.runs import Run
+from cutlens_training.settings import Settings
 
 SAMPLES = Path(__file__).parent
 # Each model's tensor names and shapes, hashed; and its logits and distance with seeded weights.
@@ -32,6 +34,12 @@ def test_a_run_opens():
     assert (run.results.scores["val"].photos, len(run.kept("train"))) == (262, 1)
 
 
+def test_a_market_run_from_before_format_4_keeps_its_one_view():
+    stored = json.loads((SAMPLES / "run.json").read_bytes()) | {"model": "market"}
+    sizes = [Settings(**stored | {"format_version": n}).spec.input_size for n in (1, 2, 3, 4)]
+    assert sizes == [154, 154, 154, 224]
+
+
 def test_a_manifest_opens():
     manifest = parse_record(Manifest, (SAMPLES / "manifest.json").read_bytes(), "", BUNDLE_FORMAT)
     assert (manifest.input.size, manifest.thresholds[0].reason) == (192, "too dark")
@@ -41,7 +49,8 @@ def test_a_manifest_opens():
 @pytest.mark.usefixtures("whole_dinov2")
 @torch.no_grad()
 def test_stored_weights_still_fit_their_model_and_mean_the_same(name):
-    model, random = MODELS[name].build(3, None), np.random.default_rng(0)
+    settings = {"backbone": "dinov2-one-view"} if name == "market" else {}
+    model, random = MODELS[name].build(3, None, settings), np.random.default_rng(0)
     tensors = model.state_dict()
     layout = str(sorted((key, list(tensor.shape)) for key, tensor in tensors.items()))
     assert hashlib.sha256(layout.encode()).hexdigest()[:12] == PINNED[name][0]

@@ -20,6 +20,10 @@ def assert_same_verdicts(cli, bundle, release):
     assert len(now) == len(then) > 0
     for old, new in zip(then, now, strict=True):
         assert (new["outcome"], new["label"]) == (old["outcome"], old["label"])
+        other = "mismatch" if old["label"] else "cannot tell"
+        assert new["checks"] == {
+            n: "match" if n == old["label"] else other for n in old["probabilities"]
+        }
         assert new["probabilities"] == pytest.approx(old["probabilities"], abs=0.02)
 
 

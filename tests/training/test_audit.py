@@ -8,7 +8,6 @@ from PIL import Image
 from cutlens_core.errors import InputError
 from cutlens_training.dataset.audit import audit_photos
 from cutlens_training.dataset.layout import read_layout, task_for
-from cutlens_training.dataset.split import split_examples
 from helpers import (
     SHARED_PHOTOS,
     audit_of,
@@ -16,6 +15,7 @@ from helpers import (
     needs_shared_photos,
     save,
     scene,
+    split_examples,
     write_scenes,
 )
 
@@ -154,6 +154,38 @@ def test_roboflows_copies_share_a_group_and_leak_across_parts(tmp_path):
     assert groups_of(audit_of(tmp_path))[:2] == [set(copies[:3]), set(copies[3:])]
     save(scene(9), tmp_path / f"test/a/y_jpg.rf.{'f' * 32}.jpg")
     assert [leak.photo for leak in audit_of(tmp_path).leaks] == copies[3:]
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        "output/a_original_IMG_{0}.jpg_{1:08x}-0000-4000-8000-000000000000.jpg",
+        "augmented/IMG_{0}_turn{1}.jpg",
+        "aug{1}-img_{0}.png",
+    ],
+)
+def test_augmented_copies_join_their_source(tmp_path, copy):
+    sets = [
+        {f"a/IMG_{number}.jpg", *(f"a/{copy.format(number, at)}" for at in range(3))}
+        for number in range(100, 600, 100)
+    ]
+    write_scenes(tmp_path, [*sorted(set().union(*sets)), *UNRELATED[3:]])
+    assert sorted(map(sorted, groups_of(audit_of(tmp_path))[:5])) == sorted(map(sorted, sets))
+
+
+@pytest.mark.parametrize(
+    ("name", "clips"),
+    [
+        (lambda clip, frame: f"IMG_{4300 + clip}_{frame:04}", 12),
+        (lambda clip, frame: f"clip{clip}_frame_{30 * frame:05}", 2),
+        (lambda clip, frame: f"{'xyz'[clip]}.mp4-{25 * frame}", 3),
+        (lambda clip, frame: f"VID_20260501_0900{10 * clip:02}_{frame:03}", 4),
+    ],
+)
+def test_a_videos_frames_are_one_group(tmp_path, name, clips):
+    sets = [{f"a/{name(clip, frame)}.jpg" for frame in range(6)} for clip in range(clips)]
+    write_scenes(tmp_path, [*sorted(set().union(*sets)), *UNRELATED[3:]])
+    assert groups_of(audit_of(tmp_path))[:clips] == sets
 
 
 def test_things_to_refuse_are_no_label(tmp_path):

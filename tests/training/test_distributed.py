@@ -13,11 +13,11 @@ from cutlens_training.runs import Run
 WORKER = """
 import dataclasses, os, sys, torch
 from cutlens.cli.main import main
-from cutlens_training.fitting import held_out, trainer
+from cutlens_training.fitting import fitted, trainer
 from cutlens_training.models import MODELS
 
 MODELS["phone"] = dataclasses.replace(MODELS["phone"], input_size=64)
-held_out._FAMILIAR_VIEWS, step, seen = (40, 40), trainer.Trainer._step, []
+fitted._DETECTOR_VIEWS, step, seen = (40, 40), trainer.Trainer._step, []
 
 def recording(self, module, batch, prior):
     result = step(self, module, batch, prior)

@@ -3,7 +3,7 @@ from datetime import date
 import numpy as np
 import pytest
 
-from cutlens_core.bundle.manifest import Threshold
+from cutlens_core.bundle.manifest import DecisionRule, Threshold
 from cutlens_core.tasks import built_in_tasks
 from cutlens_training.dataset.split import Example
 from cutlens_training.evaluation.fitness import assess
@@ -25,7 +25,13 @@ def fitness_of(answers, confidence=0.9, truth=TRUTH, market_right=None, **source
         for at, sure in zip(answers, np.broadcast_to(confidence, len(truth)), strict=True)
     ]
     unsure = [Threshold(score="confidence", minimum=0.8, outcome="unsure")]
-    return assess(unsure, MUTTON.label_names, outputs, examples, examples, market_right)
+    return assess(
+        DecisionRule(labels=MUTTON.labels, thresholds=unsure),
+        outputs,
+        examples,
+        examples,
+        market_right,
+    )
 
 
 @pytest.mark.parametrize(
@@ -49,8 +55,25 @@ def test_finding_some_of_a_rare_label_with_no_false_alarm_is_not_guessing():
     assert fitness_of([0] * 60 + [0, 0, 1] + [0, 0, 2], truth=truth).fault is None
 
 
+@pytest.mark.parametrize(
+    ("photos", "mistakes", "is_fit"),
+    [(300, 20, True), (9, 0, False), (24, 1, False), (45, 18, False)],
+)
+def test_a_model_is_called_fit_only_if_that_is_shown(photos, mistakes, is_fit):
+    answers = np.where(np.arange(photos) < mistakes, (TRUTH[:photos] + 1) % 3, TRUTH[:photos])
+    fitness = fitness_of(answers, truth=TRUTH[:photos])
+    first, *_, last = conclusion(fitness, MUTTON)
+    assert fitness.fault is None and "photograph more pieces" in last
+    assert ("is fit" in first, "not yet shown" in first) == (is_fit, not is_fit)
+
+
+def test_a_model_that_never_recognised_a_label_is_not_called_fit():
+    fitness = fitness_of(TRUTH, np.where(TRUTH == 2, 0.5, 0.9))
+    assert "not yet shown" in conclusion(fitness, MUTTON)[0]
+
+
 def test_few_photos_without_a_mistake_promise_less():
-    assert fitness_of(TRUTH).stated_wrong == 0.02
+    assert fitness_of(TRUTH).stated_wrong == 0.025
     assert fitness_of(TRUTH[:9], truth=TRUTH[:9]).stated_wrong == 0.25
 
 
@@ -60,9 +83,12 @@ def test_the_conclusion_names_what_is_confused_and_what_to_do_in_both_languages(
     for phrase in (
         "answers 100% of photos",
         '"mismatch" for up to 34%',
+        "worst for Hind shank: up to 100%",
+        "catch 83% of false claims from one photo, and 83% from three",
+        "misses Hind shank sold as Fore shank (0% caught)",
         "confuses Hind shank with Fore shank (100%)",
         "never recognised Hind shank",
-        "market would do clearly better: 100%",
+        "market would do clearly better: about 100%",
         "more pieces of Hind shank",
     ):
         assert phrase in english

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from cutlens_core.errors import InputError
 from cutlens_core.tasks import task_from_folders
 from cutlens_training.dataset.layout import read_layout, task_for
-from cutlens_training.dataset.split import split_examples
-from helpers import audit_of, save, scene, write_scenes
+from helpers import audit_of, save, scene, split_examples, write_scenes
 
 
 def layout_of(root, folders, labels=None):

@@ -13,12 +13,13 @@ import cutlens
 from cutlens_export.deployment import Deployment
 from cutlens_training.dataset.practice import write_practice_photos
 from cutlens_training.dataset.split import Example
-from cutlens_training.fitting.cross_validation import Seen, out_of_fold
-from cutlens_training.fitting.teacher import Teacher
-from cutlens_training.models import market
+from cutlens_training.evaluation.inference import Embeddings
+from cutlens_training.fitting.feature_extractor import FeatureExtractor
+from cutlens_training.fitting.linear_probe import out_of_fold
+from cutlens_training.models import dinov2, market
 from cutlens_training.models.pretrained import fetch_pretrained, read_weights
 from cutlens_training.runs import Run
-from helpers import save, scene
+from helpers import predictions_of, save, scene
 
 
 @pytest.fixture
@@ -42,22 +43,43 @@ def test_the_folded_network_is_timms_dinov2():
         functional.layer_norm(torch.stack(t), (384,), eps=1e-6) for t in zip(*maps, strict=True)
     )
     expected = torch.cat([patches[:3].mean(2).flatten(), classes.flatten()])
-    ours = market.Market(2, weights).features_of(images).pooled[0]
+    ours = dinov2.Dinov2(weights).features(images).pooled[0]
     torch.testing.assert_close(ours, expected, atol=2e-3, rtol=0)
+
+
+@torch.no_grad()
+def test_the_second_view_is_the_middle_half_at_full_size():
+    torch.manual_seed(0)
+    backbone, images = dinov2.Dinov2(None, dinov2.TWO_VIEWS), torch.randn(2, 3, 224, 224)
+    views = functional.avg_pool2d(images, 2), images[:, :, 56:168, 56:168]
+    (places, whole), (_, close) = map(backbone._encode, views)
+    torch.testing.assert_close(backbone(images), (places, (whole + close) / 2))
+
+
+def test_thresholds_are_set_on_the_scores_that_are_exported(photos):
+    run = cutlens.train(photos, "x")
+    calibrated, deployment = predictions_of(run, "train").outputs(), Deployment(run)
+    for ours, exported in zip(
+        calibrated, deployment.answers("train", deployment.graph.infer), strict=True
+    ):
+        for name, values in ours.items():
+            assert exported[name] == pytest.approx(values, rel=1e-3, abs=1e-3)
 
 
 def test_no_photo_is_answered_by_a_head_that_saw_its_group():
     """Each group has a look of its own, which says nothing of its label."""
-    random, model = np.random.default_rng(0), market.Market(2, None)
-    pooled = random.normal(size=(60, model.head.in_features)).repeat(4, 0).astype("f")
+    random, backbone = np.random.default_rng(0), dinov2.Dinov2(None)
+    pooled = random.normal(size=(60, backbone.width)).repeat(4, 0).astype("f")
 
     def accuracy(group_size):
         examples = [
             Example(name="", label=at // 4 % 2, group=str(at // group_size), part="train", slot=at)
             for at in range(240)
         ]
-        seen = Seen(examples, pooled)
-        return out_of_fold(model, seen, seen.where([]), [seen], 0)[0].accuracy
+        rows = Embeddings(examples, pooled[:, backbone.middle], pooled)
+        [found] = out_of_fold(backbone, 2, rows, rows.select([]), [rows], 0)
+        assert found.examples == examples
+        return found.right.mean()
 
     assert accuracy(4) < 0.65 and accuracy(1) == 1
 
@@ -65,7 +87,7 @@ def test_no_photo_is_answered_by_a_head_that_saw_its_group():
 def test_training_again_looks_at_no_photo_and_gives_the_same_model(photos, monkeypatch):
     first = cutlens.train(photos, "x")
     (photos / "marbled/piece-1").rename(photos / "marbled/piece-1 renamed")
-    monkeypatch.setattr(Teacher, "look", pytest.fail)
+    monkeypatch.setattr(FeatureExtractor, "extract", pytest.fail)
     assert cutlens.train(photos, "x").weights_file.read_bytes() == first.weights_file.read_bytes()
     assert (first.settings.model, first.results.scores["val"].photos) == ("market", 36)
 

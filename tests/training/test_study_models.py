@@ -50,7 +50,7 @@ def test_a_setting_is_spelt_freely_and_a_wrong_one_lists_the_right_ones():
     assert MODELS["se-resnext50"].settle({"Learned-Groups": " 4"}) == {"learned_groups": "4"}
     with pytest.raises(InputError, match=r"attention=both\|first\|last\|none"):
         MODELS["cam-resnet18"].settle({"attention": "middle"})
-    with pytest.raises(InputError, match="it has none"):
+    with pytest.raises(InputError, match="it takes no settings"):
         MODELS["phone"].settle({"attention": "first"})
 
 
@@ -193,17 +193,17 @@ def test_the_elm_agrees_with_scikit_learns_ridge(unit_count):
 
 
 @pytest.mark.parametrize(("strength", "count", "subset"), [(6, 100, 100), (0.5, 1000, 500)])
-def test_validation_chooses_the_subset(monkeypatch, strength, count, subset):
+def test_tuning_photos_choose_the_subset(monkeypatch, strength, count, subset):
     monkeypatch.setattr(hypercolumn_vgg16, "UNITS", 2000)
     monkeypatch.setattr(hypercolumn_vgg16, "SUBSETS", (100, 500))
 
-    def photos():
-        labels, features = torch.arange(100) % 2, torch.randn(100, 5248)
+    def photos(rows=100):
+        labels, features = torch.arange(rows) % 2, torch.randn(rows, 5248)
         features[:, :count] += strength * labels[:, None]
         return Labelled(features, labels)
 
     model, unseen = MODELS["hypercolumn-vgg16"].build(2, None), photos()
-    model.solve(photos(), photos())
+    model.solve(photos(200), torch.arange(200) >= 100)
     assert len(model.chosen) == subset
     assert (model.logits(unseen.features).argmax(1) == unseen.labels).float().mean() > 0.95
     # The heat map's layer weighs the informative channels for the label that they speak for.

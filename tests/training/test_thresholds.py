@@ -1,87 +1,122 @@
 import numpy as np
 import pytest
 import torch
-from scipy.special import softmax
 
+from cutlens_core.bundle.manifest import DecisionRule
+from cutlens_core.tasks import Label
 from cutlens_training.dataset.split import Example
-from cutlens_training.evaluation.calibration import choose_temperature
+from cutlens_training.evaluation.checks import draw_samples
 from cutlens_training.evaluation.inference import Predictions
-from cutlens_training.evaluation.thresholds import (
-    WRONG_RATE,
-    confidence_threshold,
-    likeness_threshold,
-)
+from cutlens_training.evaluation.thresholds import POLICY, choose_thresholds
+from cutlens_training.evaluation.verdicts import evaluate_outputs
 from cutlens_training.fitting.trainer import balanced_loss
-from cutlens_training.models.likeness import Likeness
+from cutlens_training.models.prototypes import PrototypeSimilarity
 
 
-def predictions(logits, truth, likeness=None, groups=100):
+def predictions(logits, truth, groups=None, similarity=None, distance=None):
     examples = [
-        Example(name="", label=label, group=str(at % groups), part="val", slot=at)
-        for at, label in enumerate(truth)
+        Example(name="", label=label, group=f"{label}/{group}", part="val", slot=at)
+        for at, (label, group) in enumerate(zip(truth, groups or range(len(truth)), strict=True))
     ]
-    return Predictions(examples, None, None, logits, None, likeness)
+    distance = np.ones(len(truth)) if distance is None else distance
+    similarity = np.ones_like(logits) if similarity is None else similarity
+    return Predictions(
+        examples, distance, distance, *map(np.float32, (logits, distance, similarity))
+    )
 
 
-def calibrated(count, scale, seed):
-    random = np.random.default_rng(seed)
-    logits = random.normal(0, scale, (count, 3))
-    return predictions(logits, (logits + random.gumbel(size=logits.shape)).argmax(1))
+def drawn(count, gap, seed, photos_a_group=1, spread=None):
+    """Calibrated logits, for three labels whose features lie `gap` apart."""
+    random, truth = np.random.default_rng(seed), np.arange(count) * 3 // count
+    noise = random.normal(size=(count, 3)) * (
+        1 if spread is None else np.take(spread, truth)[:, None]
+    )
+    groups = [at // photos_a_group for at in range(count)]
+    return predictions(gap * (gap * np.eye(3)[truth] + noise), truth, groups)
 
 
-def least_confidence(held_out):
-    return confidence_threshold(held_out, np.ones(len(held_out.logits), bool)).minimum
+def rule_from(held_out):
+    names = list("abc")[: held_out.logits.shape[1]]
+    thresholds, rules = choose_thresholds(held_out, [], names)
+    return DecisionRule(
+        labels=[Label(name=n) for n in names], thresholds=thresholds, check_rules=rules
+    )
 
 
-@pytest.mark.parametrize("scale", [1, 2, 4])
-def test_the_stated_rate_holds_on_new_photos_however_hard_the_task(scale):
-    minimum, new = least_confidence(calibrated(5000, scale, 0)), calibrated(20_000, scale, 1)
-    wrong = (~new.right & (new.probabilities.max(1) >= minimum)).mean()
-    assert wrong == pytest.approx(WRONG_RATE, abs=0.006)
+def rates(rule, found, size=1):
+    return evaluate_outputs(rule, found.outputs(), found.examples, size).checks
+
+
+@pytest.mark.parametrize("gap", [0.7, 1.5, 2.2])
+def test_the_stated_rates_hold_on_new_photos_however_hard_the_task(gap):
+    found = rates(rule_from(drawn(3000, gap, 0)), drawn(6000, gap, 1))
+    assert found.passed == pytest.approx(POLICY.passed, abs=0.006)
+    assert found.accused == pytest.approx(POLICY.accused, abs=0.006)
+    assert found.caught > found.matched
+
+
+def test_three_photos_catch_more_and_accuse_less():
+    rule, new = rule_from(drawn(1800, 1.2, 0, 6)), drawn(3600, 1.2, 1, 6)
+    one, three = rates(rule, new), rates(rule, new, 3)
+    assert three.caught > one.caught + 0.2 and three.matched > one.matched + 0.2
+    assert three.accused < POLICY.accused and three.passed < POLICY.passed
+
+
+def test_one_hard_label_is_not_accused_far_more_than_the_rest():
+    held_out, new = (drawn(3000, 2.5, seed, spread=(2, 0.5, 0.5)) for seed in (0, 1))
+    assert rates(rule_from(held_out), new).by_label[0].accused < POLICY.accused_of_a_label + 0.01
+
+
+def test_an_easy_set_does_not_turn_every_slight_mistake_into_an_accusation():
+    rule = rule_from(drawn(900, 6, 0))
+    assert rates(rule, drawn(900, 6, 1)).caught > 0.93
+    assert rates(rule, another_camera := drawn(900, 1, 2)).accused == 0
+    assert another_camera.right.mean() < 0.7
+
+
+def test_a_few_large_groups_do_not_outweigh_many_small_ones():
+    easy, hard = drawn(900, 3.5, 0), drawn(900, 3.5, 1, 300, spread=(2, 2, 2))
+    hard = predictions(hard.logits, hard.truth, ["large"] * 900)
+    assert rates(rule_from(Predictions.concatenate([easy, hard])), easy).matched > 0.95
 
 
 def test_a_model_that_is_surest_when_wrong_gives_no_answer():
     held_out = predictions(np.array([[9.0, 0]] * 5 + [[1, 0]] * 5), [1] * 5 + [0] * 5)
-    assert least_confidence(held_out) > held_out.probabilities.max()
+    found = rates(rule_from(held_out), held_out)
+    assert found.matched == found.passed == found.accused == 0
 
 
 def test_a_rare_labels_mistakes_count_as_much():
-    logits = np.array([[3.0, 0]] * 500 + [[2, 0]] * 502 + [[0, 3]] * 8)
-    minimum = least_confidence(predictions(logits, [0] * 1000 + [1] * 10))
-    assert softmax([2, 0])[0] < minimum < softmax([3, 0])[0]
+    logits = np.array([[6.0, 0]] * 500 + [[4, 0]] * 502 + [[0, 6]] * 8)
+    held_out = predictions(logits, [0] * 1000 + [1] * 10)
+    assert [own.matched for own in rates(rule_from(held_out), held_out).by_label] == [0.5, 0.8]
 
 
-def test_no_mistakes_in_a_few_groups_or_photos_prove_little():
-    confidence = np.linspace(0.55, 0.99, 1000)
-    logits = np.log(np.stack([confidence, 1 - confidence], 1))
-    logits[::2] = logits[::2, ::-1]
-    held_out = predictions(logits, logits.argmax(1))
-    assert (confidence >= least_confidence(held_out)).sum() > 900
-    few_groups = predictions(logits, logits.argmax(1), groups=4)
-    assert (confidence >= least_confidence(few_groups)).sum() == pytest.approx(400, abs=10)
-    assert least_confidence(predictions(logits[::20], logits[::20].argmax(1))) > least_confidence(
-        held_out
-    )
+def test_the_rates_hold_on_average_even_when_set_on_a_few_photos():
+    new = drawn(300, 2, 99)
+    found = [rates(rule_from(drawn(24, 2, seed)), new) for seed in range(30)]
+    assert np.mean([each.accused for each in found]) < POLICY.accused
+    assert np.mean([each.caught for each in found]) > 0.5
 
 
-@pytest.mark.parametrize(("photos", "is_trusted"), [(60, False), (600, True)])
-def test_beating_the_teacher_on_a_few_photos_is_taken_for_luck(photos, is_trusted):
-    found = calibrated(photos, 4, 0)
-    alone, better, worse = (
-        choose_temperature(found.logits, found.truth, right)
-        for right in (None, np.ones(photos, bool), np.arange(photos) % 2 == 0)
-    )
-    assert alone == better <= worse and (better == worse) == is_trusted
+@pytest.mark.parametrize(("others", "refused"), [(0.0, 0), (0.6, POLICY.atypical)])
+def test_typicality_is_set_between_a_label_and_the_labels_left_out(others, refused):
+    own, is_first = np.linspace(0.5, 0.7, 200), np.arange(200) % 2 == 0
+    is_own = np.stack([is_first, ~is_first], 1)
+    held_out = predictions(9.0 * is_own, ~is_first, None, np.where(is_own, own[:, None], others))
+    minimum = rule_from(held_out).check_rules[0].min_typicality
+    assert (np.float32(own) < minimum).mean() == refused and minimum > 0.25
 
 
-@pytest.mark.parametrize(("others", "refused"), [(0.0, 0), (0.6, 0.2)])
-def test_likeness_is_set_between_a_label_and_the_labels_left_out(others, refused):
-    own = np.linspace(0.5, 0.7, 200)
-    likeness = np.stack([own, np.full(200, others)], 1)
-    held_out = predictions(np.tile([1.0, 0], (200, 1)), [0] * 200, likeness)
-    minimum = likeness_threshold(held_out).minimum
-    assert (own < minimum).mean() == refused and minimum > 0.25
-    assert (own < likeness_threshold(held_out, 0.1).minimum).mean() == 0.1
+def test_a_photo_further_from_the_training_photos_says_less():
+    near, far = predictions(np.array([[4.0, 0]] * 2), [0, 0], distance=[1, 2]).outputs()
+    assert (near["support"].tolist(), far["support"].tolist()) == ([4, -4], [2, -2])
+    assert far["typicality"] == near["typicality"] / 2
+
+
+def test_each_photo_starts_one_sample_of_its_own_piece():
+    examples = predictions(np.zeros((6, 2)), [0, 0, 1, 0, 0, 0], [1, 1, 1, 2, 1, 1]).examples
+    assert draw_samples(examples, 3) == [[0, 1, 4], [1, 4, 5], [2], [3], [4, 5, 0], [5, 0, 1]]
 
 
 def clouds(*centres):
@@ -92,14 +127,16 @@ def clouds(*centres):
 def test_a_photo_of_other_is_unlike_the_label_that_it_lies_near():
     label, far, other = [3, 0, 0, 0], [-3, 0, 0, 0], [3, 0.8, 0, 0]
     photos = torch.tensor([label, other], dtype=torch.float32)
-    without = Likeness.of(clouds(label, far), np.arange(40) // 20, 2)(photos)[:, 0]
-    with_other = Likeness.of(clouds(label, far, other), np.arange(60) // 20, 2)(photos)[:, 0]
+    without = PrototypeSimilarity.of(clouds(label, far), np.arange(40) // 20, 2)(photos)[:, 0]
+    with_other = PrototypeSimilarity.of(clouds(label, far, other), np.arange(60) // 20, 2)(photos)[
+        :, 0
+    ]
     assert with_other[0] == pytest.approx(without[0]) and with_other[1] < without[1] - 0.5
 
 
 def test_no_prototype_is_one_photos_embedding():
     embeddings = np.random.default_rng(0).normal(size=(80, 16)).astype("f")
-    likeness = Likeness.of(embeddings, np.arange(80) % 2, 2)
+    likeness = PrototypeSimilarity.of(embeddings, np.arange(80) % 2, 2)
     assert likeness(torch.from_numpy(embeddings)).max() < 0.999
 
 

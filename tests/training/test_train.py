@@ -13,13 +13,13 @@ from cutlens_core.errors import InputError
 from cutlens_training import options
 from cutlens_training.dataset.practice import write_practice_photos
 from cutlens_training.evaluation.calibration import measure_calibration
-from cutlens_training.evaluation.inference import predict_examples
 from cutlens_training.fitting import trainer
 from cutlens_training.fitting.checkpoint import TrainingState
 from cutlens_training.models import MODELS
 from cutlens_training.models.pretrained import fetch_pretrained, read_weights
 from cutlens_training.runs import Run
 from cutlens_training.train import resume_run, start_run
+from helpers import predictions_of
 
 Options = partial(options.Options, model="phone")
 
@@ -34,8 +34,8 @@ def photos(tmp_path, monkeypatch):
 def test_the_run_learns_and_ends_on_all_groups(run):
     results = run.results
     assert run.audit.labels == ["loin", "fore shank", "hind shank"]
-    answers = predict_examples(run.load_model(), run.kept_pixels, run.kept("val"))
-    assert results.scores["val"].accuracy == answers.accuracy == 1
+    answers = predictions_of(run, "val")
+    assert results.scores["val"].accuracy == answers.right.mean() == 1
     assert (results.best_epoch, results.fitness.fault) == (15, None)
     # The thresholds were set before the last epochs, and must still suit the stored weights.
     least = results.thresholds[-1].minimum
@@ -50,7 +50,7 @@ def test_the_cut_is_scored_before_it_is_learnt_from(photos):
     run = start_run(photos, "x", Options(epochs=4, no_teacher=True))
     measured = run.results.history[2].validation_accuracy
     assert run.results.scores["val"].accuracy == measured
-    answers = predict_examples(run.load_model(), run.kept_pixels, run.kept("val"))
+    answers = predictions_of(run, "val")
     stored = measure_calibration(answers.probabilities, answers.truth)
     assert stored.error != pytest.approx(run.results.calibration.error, abs=1e-4)
 
@@ -60,7 +60,7 @@ def test_a_ready_made_val_is_never_learnt_from_and_is_scored_with_the_stored_wei
     write_practice_photos(tmp_path / "photos/val", pieces=1, shots=2, seed=1)
     run = start_run(tmp_path / "photos", "x", Options(epochs=4, no_teacher=True), tmp_path / "run")
     assert [epoch.photos for epoch in run.results.history] == [18] * 4
-    answers = predict_examples(run.load_model(), run.kept_pixels, run.kept("val"))
+    answers = predictions_of(run, "val")
     stored = measure_calibration(answers.probabilities, answers.truth)
     assert stored.error == pytest.approx(run.results.calibration.error, abs=1e-4)
 
@@ -91,7 +91,7 @@ def test_an_unfinished_run_of_format_1_goes_on(photos, monkeypatch):
     del settings["fit"], settings["no_teacher"]
     Path("old/run.json").write_text(json.dumps(settings))
     resume_run(photos, "x", Options(fit="crop"), Path("old"))
-    assert Run(Path("old")).settings.format_version == 3 and Run(Path("old")).load_model().likeness
+    assert Run(Path("old")).settings.format_version == 4 and Run(Path("old")).load_model().likeness
 
 
 def test_the_report_stands_alone_and_keeps_names_as_text(photos):

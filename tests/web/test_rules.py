@@ -1,7 +1,6 @@
 """The rules that each app writes again, against Python's."""
 
 import base64
-import dataclasses
 import json
 import re
 
@@ -12,9 +11,8 @@ from PIL import ExifTags, Image
 from cutlens_core.apps import WEB_SOURCES, words
 from cutlens_core.photos.decode import DECODE_MIN_SIDE, decode_photo
 from cutlens_core.photos.preprocessing import preprocess
-from cutlens_core.verdicts.sample import judge_sample
 from cutlens_export.android.project import MAIN
-from helpers import SAMPLE_VECTORS, random_samples, save, scene
+from helpers import SAMPLE_VECTORS, judged_random_samples, save, scene
 
 
 @pytest.fixture
@@ -59,23 +57,27 @@ def test_the_input_is_pythons(run_script, tmp_path):
 
 
 def test_a_samples_verdict_is_pythons(run_script):
-    samples = [dataclasses.asdict(judge_sample(photos)) for photos in random_samples(300)]
-    script = "return given.map(({ photos }) => app.judgeSample(photos));"
+    samples = judged_random_samples()
+    script = "return given.map(({ photos, check_rules }) => app.judgeSample(photos, check_rules));"
     for ours, theirs in zip(samples, run_script(["shared/sample"], script, samples), strict=True):
-        assert theirs.pop("probabilities") == pytest.approx(ours["probabilities"])
+        for key in ("probabilities", "checks"):
+            assert theirs.pop(key) == pytest.approx(ours[key])
+        assert (theirs.pop("evidence") is None) == (ours["evidence"] is None)
         assert theirs == pytest.approx({key: ours[key] for key in theirs})
 
-    vectors = json.loads(SAMPLE_VECTORS.read_bytes())
     script = """const labels = [..."abc"].map((name) => ({ name }));
         const outputsOf = (name) => Object.entries(given.outputs[name])
           .map(([key, values]) => [key, Float32Array.from(values)]);
         const verdictOf = (name) =>
           app.decide({ ...given, labels }, Object.fromEntries(outputsOf(name)));
-        return given.samples.map(({ photos }) => app.judgeSample(photos.map(verdictOf)));"""
-    found = run_script(["shared/sample", "app/model/verdict"], script, vectors)
+        return given.samples.map(({ photos }) => photos.length > 1
+          ? app.judgeSample(photos.map(verdictOf), given.check_rules) : verdictOf(photos[0]));"""
     keys = ("outcome", "reason", "label", "confidence")
-    for ours, theirs in zip(vectors["samples"], found, strict=True):
-        assert [theirs[key] for key in keys] == pytest.approx([ours[key] for key in keys], abs=1e-6)
+    for vectors in json.loads(SAMPLE_VECTORS.read_bytes()).values():
+        found = run_script(["shared/sample", "app/model/verdict"], script, vectors)
+        for ours, theirs in zip(vectors["samples"], found, strict=True):
+            assert [theirs[k] for k in keys] == pytest.approx([ours[k] for k in keys], abs=1e-6)
+            assert [*theirs["checks"].values()] == ours["checks"]
 
 
 def test_a_label_waits_for_five_still_frames_that_agree(run_script):

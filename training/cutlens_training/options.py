@@ -25,7 +25,7 @@ class Options(Record):
     """
 
     model: Annotated[str, AfterValidator(str.lower)] | None = Field(
-        default=None, title="NAME", description="Such as market or phone. Default: the task's."
+        default=None, title="NAME", description="Such as phone or timm/NAME. Default: the task's."
     )
     settings: Mapping[str, str | int] = Field(
         default_factory=dict,
@@ -69,6 +69,9 @@ class Request(Options):
 
     out: str | PathLike[str] | None = Field(
         default=None, title="RUN", description="Default: a new folder in runs/."
+    )
+    device: str | None = Field(
+        default=None, title="cpu|cuda|mps", description="Default: a GPU, if one works."
     )
     resume: bool = Field(default=False, description="Go on with an interrupted run.")
 

@@ -69,7 +69,7 @@ def _difference(
     asked, unasked = dict(options), dict(Options())
     stored = dict(settings) | {"fit": settings.task.fit, "no_teacher": not settings.uses_teacher}
     meant = {
-        "model": options.model or (declared or settings.task).model,
+        "model": model_spec(options.model or (declared or settings.task).model).name,
         "seed": options.seed or 0,
         "fit": options.fit or (declared.fit if declared else spec.fit),
         "no_teacher": not uses_teacher(options, spec),

@@ -1,6 +1,5 @@
 """The folder that training writes. docs/training.md describes its files."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from pathlib import Path
 from pydantic import AwareDatetime, Field
 
 from cutlens_core.base_model import AnyRecord, Record, parse_record
-from cutlens_core.bundle.manifest import Calibration, Separation, Threshold
+from cutlens_core.bundle.manifest import Calibration, CheckRule, Separation, Threshold
 from cutlens_core.errors import InputError
 from cutlens_core.files import require_unused, unused_path, write_text
 from cutlens_core.progress import note
@@ -21,9 +20,9 @@ from cutlens_training.dataset.audit import Audit
 from cutlens_training.dataset.folder_names import Part
 from cutlens_training.dataset.split import Example, in_part
 from cutlens_training.dataset.store import Store, pixel_store
+from cutlens_training.dataset.survey import THUMBNAIL_SIDE
 from cutlens_training.evaluation.fitness import Fitness
 from cutlens_training.evaluation.metrics import Epoch, FeatureSpread, Scores
-from cutlens_training.models import model_spec
 from cutlens_training.models.base import Classifier
 from cutlens_training.models.pretrained import read_weights
 from cutlens_training.settings import RUN_FORMAT, Settings
@@ -35,6 +34,7 @@ class Results(Checksums):
     finished_at: AwareDatetime
     history: list[Epoch]
     best_epoch: int  # The one kept.
+    trained_on: tuple[Part, ...] | None = None  # Before format 4, the history tells.
     model_facts: dict[str, str] = Field(default_factory=dict)
     scores: dict[Part, Scores]
     stress: dict[str, float]  # The accuracy of some held-out photos under each change.
@@ -43,6 +43,7 @@ class Results(Checksums):
     # Format 1 has neither.
     thresholds: list[Threshold] | None = None
     fitness: Fitness | None = None
+    check_rules: list[CheckRule] = Field(default_factory=list)  # From format 4.
     separations: dict[str, Separation] = Field(default_factory=dict)
     kept: list[Example]  # The photos in `Run.kept_pixels`.
 
@@ -72,12 +73,16 @@ class Run:
 
     @property
     def held_out_weights_file(self) -> Path:
-        """The network before it learnt from the validation cut, if it ever did."""
+        """The network before its refit on the validation split, if it had one."""
         return self.path / "held-out.safetensors"
 
     @property
     def photos_file(self) -> Path:
         return self.path / "photos.rgb"
+
+    @property
+    def thumbnails_file(self) -> Path:
+        return self.path / "thumbnails.rgb"
 
     @property
     def report_file(self) -> Path:
@@ -98,12 +103,6 @@ class Run:
             raise InputError(f"{self.path}: is not a run (it has no {self.settings_file.name})")
         return _read(Settings, self.settings_file)
 
-    @property
-    def id(self) -> str:
-        settings = self.settings
-        seed = f"{settings.started_at.isoformat()} {settings.task.name} {settings.model}"
-        return hashlib.sha256(seed.encode()).hexdigest()[:12]
-
     @cached_property
     def audit(self) -> Audit:
         return _read(Audit, self.split_file)
@@ -121,10 +120,18 @@ class Run:
     def all_pixels(self) -> Store:
         return pixel_store(self.work_folder / "photos.rgb", self.settings.input_size)
 
+    @cached_property
+    def thumbnails(self) -> Store | None:
+        """Of every photo, by which later commands know its copies. Format 4 added them."""
+        if self.thumbnails_file.name not in self.results.sha256:
+            return None
+        return pixel_store(self.results.require_intact(self.thumbnails_file), THUMBNAIL_SIDE)
+
     @property
-    def learnt_parts(self) -> tuple[Part, ...]:
+    def trained_on(self) -> tuple[Part, ...]:
         history = self.results.history
-        return ("train", "val") if history and history[-1].validation_loss is None else ("train",)
+        was_refitted = history and history[-1].validation_loss is None
+        return self.results.trained_on or (("train", "val") if was_refitted else ("train",))
 
     def kept(self, part: Part) -> list[Example]:
         return in_part(self.results.kept, part)
@@ -134,8 +141,7 @@ class Run:
 
     def model_from(self, weights: Path) -> Classifier:
         settings = self.settings
-        spec = model_spec(settings.model)
-        model = spec.build(len(settings.task.labels), None, settings.settings)
+        model = settings.spec.build(len(settings.task.labels), None, settings.settings)
         try:
             model.load_weights(read_weights(weights))
         except (RuntimeError, KeyError) as error:

@@ -10,6 +10,15 @@ type Threshold = {
   maximum?: number | null;
   outcome: string;
   reason?: string | null;
+  can_refute?: boolean;
+};
+type Check = "match" | "mismatch" | "cannot tell";
+type Evidence = { typicality: number; support: Record<string, number> };
+type CheckRule = {
+  photos: number;
+  min_typicality: number;
+  min_confidence: number;
+  min_support: Record<string, number>;
 };
 
 interface Verdict {
@@ -18,6 +27,9 @@ interface Verdict {
   label: string | null;
   confidence: number;
   probabilities: Record<string, number>;
+  /** Older records have neither. */
+  checks?: Record<string, Check>;
+  evidence?: Evidence | null;
 }
 
 interface Model {
@@ -30,6 +42,7 @@ interface Model {
   input: { size: number; fit: Fit; decode_min_side: number };
   outputs: { name: string; shape: number[] }[];
   thresholds: Threshold[];
+  check_rules: CheckRule[];
   probe: { expected: Record<string, number[]>; tolerance: Record<string, number> };
   sha256: string;
   /** From the export's root. */
@@ -67,6 +80,7 @@ interface Inspection extends Verdict {
   changes: Change[];
   task_names?: Names;
   labels?: Names[];
+  check_rules?: CheckRule[];
   practice?: boolean;
   milliseconds?: number | null;
   model_id?: string | null;
@@ -88,6 +102,7 @@ type Kept = { pictures: Required<Pictures>; sha256: Checksums };
 interface ServedModel {
   task: Names;
   labels: (Names & { colour: string })[];
+  check_rules: CheckRule[];
   sound: string | null;
   practice: boolean;
   id: string | null;

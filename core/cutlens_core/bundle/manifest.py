@@ -1,7 +1,7 @@
 """What a bundle says about itself. docs/bundle.md is the format's reference."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Final, Literal, Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from cutlens_core.trays.kernel_framing import KernelFraming
 
 BUNDLE_FORMAT: Final = 1
 PROBABILITIES, HEAT_MAP = "probabilities", "heat_map"
+TYPICALITY, SUPPORT = "typicality", "support"
 
 # Each of a graph's outputs for one photo, flattened.
 Outputs = dict[str, NDArray[np.float32]]
@@ -50,6 +51,40 @@ class Threshold(Record):
     maximum: float | None = None
     outcome: Refusal
     reason: str | None = None
+    # Whether a photo that fails here first can still be evidence against a claim.
+    can_refute: bool = False
+
+
+class CheckRule(Record):
+    """The thresholds for the mean scores of a sample that has at least `photos` usable photos."""
+
+    photos: int = Field(ge=1)
+    min_typicality: float
+    min_confidence: float
+    min_support: dict[str, float]  # By label. A claim with less is a mismatch.
+
+
+class Rates(Record):
+    """The outcomes of trying every label as the claim. docs/verdicts.md defines them."""
+
+    matched: float
+    accused: float
+    caught: float
+    passed: float
+
+
+class LabelRates(Rates):
+    """The rates for goods that really have this label."""
+
+    label: str
+    photos: int
+    # `caught` for each false claim. It is never stored, since it grows as the labels squared.
+    caught_as: dict[str, float] = Field(default_factory=dict, exclude=True)
+
+
+class CheckRates(Rates):
+    sample_size: int
+    by_label: list[LabelRates]
 
 
 class Coverage(Record):
@@ -73,6 +108,7 @@ class Measured(Record):
     answered_accuracy: float | None
     wrong: float | None = None  # The share of all photos that get a wrong label.
     calibration: Calibration
+    checks: CheckRates | None = None
 
 
 class Spread(Record):
@@ -120,11 +156,31 @@ class Checksum(Record):
     bytes: int
 
 
-class Contract(Record):
+class DecisionRule(Record):
+    """All that it takes to go from a graph's outputs to a verdict."""
+
+    labels: tuple[Label, ...] = Field(min_length=2, max_length=MAX_LABELS)
+    thresholds: tuple[Threshold, ...]
+    check_rules: tuple[CheckRule, ...] = ()  # By size. Runs before format 4 have none.
+
+    @property
+    def label_names(self) -> list[str]:
+        return [label.name for label in self.labels]
+
+
+def require_usable_rules(rules: Sequence[CheckRule], labels: Iterable[str]) -> None:
+    """Raise a ValueError unless `rules` cover every label and every size of sample."""
+    sizes, names = [rule.photos for rule in rules], set(labels)
+    if sizes and (sizes[0] != 1 or sizes != sorted(set(sizes))):
+        raise ValueError("the check rules must rise in size from one photo")
+    if any(rule.min_support.keys() != names for rule in rules):
+        raise ValueError("a check rule doesn't match the labels")
+
+
+class Contract(DecisionRule):
     """All that it takes to go from a photo to a verdict, given a graph."""
 
     task: TaskNames
-    labels: tuple[Label, ...] = Field(min_length=2, max_length=MAX_LABELS)
     practice: bool
     # Of the run, so all its exports share them. Older files have none.
     id: str | None = None
@@ -132,7 +188,6 @@ class Contract(Record):
     parent: str | None = None
     input: InputContract
     outputs: tuple[Output, ...]
-    thresholds: tuple[Threshold, ...]
     kernel_framing: KernelFraming | None = None
     separations: dict[str, Separation] = Field(default_factory=dict)  # By label.
 
@@ -144,6 +199,12 @@ class Contract(Record):
         for threshold in self.thresholds:
             if sizes.get(threshold.score) != 1:
                 raise ValueError(f"a threshold needs the missing score '{threshold.score}'")
+        require_usable_rules(self.check_rules, self.label_names)
+        if self.check_rules and (sizes.get(TYPICALITY), sizes.get(SUPPORT)) != (
+            1,
+            len(self.labels),
+        ):
+            raise ValueError(f"the check rules need the scores '{TYPICALITY}' and '{SUPPORT}'")
         return self
 
     def as_task(self) -> Task:

@@ -17,7 +17,7 @@ from cutlens_core.trays.kernel import Kernel
 from cutlens_core.trays.unsound import UnsoundShare, unsound_share
 from cutlens_core.verdicts.recogniser import Recogniser
 from cutlens_core.verdicts.sample import commonest_refusal, mean_probabilities
-from cutlens_core.verdicts.verdict import Outcome, Verdict
+from cutlens_core.verdicts.verdict import Check, Outcome, Verdict, checks_by_label_alone
 
 AT_EDGE = "cut off by the edge"
 SIZE_UNKNOWN = "size unknown"
@@ -97,6 +97,8 @@ def judge_tray(
         label=label,
         confidence=max(probabilities.values()),
         probabilities=probabilities,
+        checks={claim: "match" if claim == label else _refuted(whole, claim) for claim in counts},
+        evidence=None,
         count=len(kernels) if tray.refusal in (None, NO_KERNELS) else None,
         counts=counts,
         unanswered=found[None],
@@ -109,18 +111,35 @@ def judge_tray(
     )
 
 
+def _refuted(kernels: list[KernelVerdict], claim: str) -> Check:
+    """A tray refutes a claim if most of its whole kernels do."""
+    against = sum(kernel.checks[claim] == "mismatch" for kernel in kernels)
+    return "mismatch" if 2 * against > len(kernels) else "cannot tell"
+
+
 def _at_any_scale(verdicts: list[Verdict]) -> Verdict:
     least_sure = min(verdicts, key=lambda verdict: verdict.confidence)
-    if len({verdict.label for verdict in verdicts}) == 1:
-        return least_sure
-    return dataclasses.replace(least_sure, outcome="unsure", reason=SIZE_UNKNOWN, label=None)
+    if len({verdict.label for verdict in verdicts}) > 1:
+        return _refused(least_sure, "unsure", SIZE_UNKNOWN)
+    checks: dict[str, Check] = {
+        claim: check if all(each.checks[claim] == check for each in verdicts) else "cannot tell"
+        for claim, check in least_sure.checks.items()
+    }
+    return dataclasses.replace(least_sure, checks=checks)
 
 
 def _placed(verdict: Verdict, kernel: Kernel, tray: Tray) -> KernelVerdict:
     if kernel.at_edge:
         # It would pass for a broken one.
-        verdict = dataclasses.replace(verdict, outcome="retake", reason=AT_EDGE, label=None)
+        verdict = _refused(verdict, "retake", AT_EDGE)
     return KernelVerdict(**vars(verdict), box=_as_shares(kernel.box, tray))
+
+
+def _refused(verdict: Verdict, outcome: Outcome, reason: str) -> Verdict:
+    checks = checks_by_label_alone(None, verdict.checks)
+    return dataclasses.replace(
+        verdict, outcome=outcome, reason=reason, label=None, checks=checks, evidence=None
+    )
 
 
 def _as_shares(box: Box, tray: Tray) -> Box:

@@ -4,7 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cutlens_core.verdicts.verdict import Outcome, Verdict
+from cutlens_core.bundle.manifest import CheckRule
+from cutlens_core.verdicts.verdict import (
+    Evidence,
+    Outcome,
+    Verdict,
+    check_claims,
+    checks_by_label_alone,
+)
 
 DISAGREE = "photos disagree"
 
@@ -15,37 +22,69 @@ class SampleVerdict(Verdict):
     photos: list[Verdict]
 
 
-def judge_sample(photos: Sequence[Verdict]) -> SampleVerdict:
-    """Recognised if most photos are, and none as anything else."""
+def judge_sample(photos: Sequence[Verdict], rules: Sequence[CheckRule]) -> SampleVerdict:
+    """Pool the photos' evidence, and test it. A model with no `rules` goes by the majority."""
     named = {photo.label for photo in photos if photo.label}
-    probabilities = mean_probabilities(photos)
+    usable = usable_photos(photos) if rules else []
+    probabilities = mean_probabilities(usable or photos)
     top = max(probabilities, key=probabilities.__getitem__)
+    evidence = pool_evidence(usable) if usable else None
+    rule = next((rule for rule in reversed(rules) if rule.photos <= len(usable)), None)
     outcome: Outcome
-    reason: str | None
+    reason: str | None = None
     if len(named) > 1:
         outcome, reason = "unsure", DISAGREE
-    elif named == {top} and sum(photo.label == top for photo in photos) > len(photos) / 2:
-        outcome, reason = "recognised", None
+    elif evidence and rule:
+        outcome = "recognised" if probabilities[top] >= rule.min_confidence else "unsure"
+        outcome = outcome if evidence.typicality >= rule.min_typicality else "unfamiliar"
+    elif not rules and 2 * sum(photo.label == top for photo in photos) > len(photos):
+        outcome = "recognised"
     else:
-        outcome, reason = commonest_refusal(photos)
+        outcome, reason = commonest_refusal([photo for photo in photos if not photo.evidence])
+    label = top if outcome == "recognised" else None
     return SampleVerdict(
         outcome=outcome,
         reason=reason,
-        label=top if outcome == "recognised" else None,
+        label=label,
         confidence=probabilities[top],
         probabilities=probabilities,
+        # A label that one photo has may be part of a mixed lot, so the others can't refute it.
+        checks=check_claims(label, evidence, rule, spared={top, *named})
+        if evidence and rule
+        else checks_by_label_alone(label, probabilities),
+        evidence=evidence,
         disagree=len(named) > 1,
         photos=list(photos),
     )
 
 
+def usable_photos(photos: Sequence[Verdict]) -> list[Verdict]:
+    """Return the distinct photos that have evidence, or none unless they are the majority.
+
+    Retakes don't count. Unfamiliar photos do, or a look-alike could be shot until one passed.
+    """
+    taken = [photo for photo in photos if photo.outcome != "retake"]
+    distinct = {tuple(sorted(photo.probabilities.items())): photo for photo in taken}.values()
+    usable = [photo for photo in distinct if photo.evidence]
+    return usable if 2 * len(usable) > len(distinct) else []
+
+
+def pool_evidence(photos: Sequence[Verdict]) -> Evidence:
+    own = [photo.evidence for photo in photos if photo.evidence]
+    typicality = sum(each.typicality for each in own) / len(own)
+    return Evidence(typicality, _mean([each.support for each in own]))
+
+
 def mean_probabilities(verdicts: Sequence[Verdict]) -> dict[str, float]:
     """Not a product: photos of one sample share their mistakes, so many are hardly surer."""
-    usable = [each for each in verdicts if each.outcome in ("recognised", "unsure")] or verdicts
-    return {
-        label: sum(each.probabilities[label] for each in usable) / len(usable)
-        for label in verdicts[0].probabilities
-    }
+    usable = [
+        each for each in verdicts if each.evidence or each.outcome in ("recognised", "unsure")
+    ]
+    return _mean([each.probabilities for each in usable or verdicts])
+
+
+def _mean(rows: Sequence[dict[str, float]]) -> dict[str, float]:
+    return {label: sum(row[label] for row in rows) / len(rows) for label in rows[0]}
 
 
 def commonest_refusal(verdicts: Sequence[Verdict]) -> tuple[Outcome, str | None]:

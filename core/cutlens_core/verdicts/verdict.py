@@ -1,14 +1,32 @@
-"""From a graph's outputs to a verdict. The app follows the same rule."""
+"""From a graph's outputs to a verdict. docs/bundle.md states the rule for every app."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from cutlens_core.bundle.manifest import PROBABILITIES, Contract, Outputs, Refusal, Threshold
+from cutlens_core.bundle.manifest import (
+    PROBABILITIES,
+    SUPPORT,
+    TYPICALITY,
+    CheckRule,
+    DecisionRule,
+    Outputs,
+    Refusal,
+    Threshold,
+)
 
 Outcome = Literal["recognised"] | Refusal
+Check = Literal["match", "mismatch", "cannot tell"]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The scores that a sample pools, beside the probabilities."""
+
+    typicality: float
+    support: dict[str, float]  # By label.
 
 
 @dataclass(frozen=True)
@@ -18,24 +36,61 @@ class Verdict:
     label: str | None
     confidence: float
     probabilities: dict[str, float]
+    checks: dict[str, Check]  # The answer for each label, taken as the claim.
+    # None for a photo that can refute nothing, and for a model with no check rules.
+    evidence: Evidence | None
 
 
 def top_label(outputs: Outputs) -> int:
     return int(outputs[PROBABILITIES].argmax())
 
 
-def decide(contract: Contract, outputs: Outputs) -> Verdict:
-    """The first threshold that fails gives the outcome."""
-    failed = first_failed(contract.thresholds, outputs)
-    names = [label.name for label in contract.labels]
+def decide(rule: DecisionRule, outputs: Outputs) -> Verdict:
+    """Give one photo its verdict. The first threshold that fails gives the outcome."""
+    failed, names = first_failed(rule.thresholds, outputs), rule.label_names
     probabilities = np.nan_to_num(outputs[PROBABILITIES])
+    top = names[probabilities.argmax()]
+    label, evidence = None if failed else top, None
+    if rule.check_rules and (not failed or failed.can_refute):
+        evidence = evidence_in(outputs, names)
     return Verdict(
         outcome=failed.outcome if failed else "recognised",
         reason=failed.reason if failed else None,
-        label=None if failed else names[probabilities.argmax()],
+        label=label,
         confidence=float(probabilities.max()),
         probabilities=dict(zip(names, probabilities.tolist(), strict=True)),
+        checks=check_claims(label, evidence, rule.check_rules[0], spared=[top])
+        if evidence
+        else checks_by_label_alone(label, names),
+        evidence=evidence,
     )
+
+
+def evidence_in(outputs: Outputs, names: list[str]) -> Evidence | None:
+    if not np.isfinite([*outputs[TYPICALITY], *outputs[SUPPORT]]).all():
+        return None
+    support = dict(zip(names, outputs[SUPPORT].tolist(), strict=True))
+    return Evidence(outputs[TYPICALITY].item(), support)
+
+
+def check_claims(
+    label: str | None, evidence: Evidence, rule: CheckRule, spared: Container[str | None]
+) -> dict[str, Check]:
+    """Answer each claim from its support. Those in `spared` are never a mismatch."""
+
+    def check(claim: str) -> Check:
+        if claim == label:
+            return "match"
+        is_refuted = claim not in spared and evidence.support[claim] < rule.min_support[claim]
+        return "mismatch" if is_refuted else "cannot tell"
+
+    return {claim: check(claim) for claim in evidence.support}
+
+
+def checks_by_label_alone(label: str | None, names: Iterable[str]) -> dict[str, Check]:
+    """Answer each claim where there is no evidence: a recognised label refutes all the others."""
+    other: Check = "cannot tell" if label is None else "mismatch"
+    return {claim: "match" if claim == label else other for claim in names}
 
 
 def first_failed(thresholds: Iterable[Threshold], outputs: Outputs) -> Threshold | None:

@@ -17,7 +17,8 @@ _ROOM_BESIDE_THE_CONTRACT = 8192
 def _convert(deployment: Deployment, precision: str) -> Converted:
     # The metadata is a constant method. Those are fixed when a program is lowered, which takes a
     # minute, and its figures come after that. So it is written over a blank of spaces.
-    room = len(deployment.contract.model_dump_json().encode()) + _ROOM_BESIDE_THE_CONTRACT
+    # The figures for each label take up to three times the room of the contract.
+    room = 4 * len(deployment.contract.model_dump_json().encode()) + _ROOM_BESIDE_THE_CONTRACT
     blank = "<metadata>".ljust(room)
     program = build_program(deployment, precision, {METADATA_KEY: blank})
 

@@ -14,7 +14,7 @@ from cutlens_training.dataset.folder_names import PARTS
 from cutlens_training.dataset.grouping import group_shots
 from cutlens_training.dataset.layout import Layout
 from cutlens_training.dataset.split import Example
-from cutlens_training.dataset.survey import PhotoSink, Shot, survey
+from cutlens_training.dataset.survey import PhotoSink, Shot, Survey, survey
 
 
 class Leak(Record):
@@ -38,7 +38,13 @@ class Audit(Record):
     unlabelled: list[str] = Field(default_factory=list)
     labels_clustered: list[str] = Field(default_factory=list)
     others: list[Example] = Field(default_factory=list)  # The photos in `_other`.
+    # Photos of the runs that this one follows, which are no longer in the folder.
+    absent: list[Example] = Field(default_factory=list)
     val_is_cut: bool = False  # From the training photos, and not ready-made.
+
+    @property
+    def others_to_train_on(self) -> list[Example]:
+        return [example for example in self.others if example.part != "test"]
 
     @property
     def has_faults(self) -> bool:
@@ -48,7 +54,11 @@ class Audit(Record):
 def audit_photos(
     layout: Layout, sink: PhotoSink | None = None, describe: Describe | None = None
 ) -> Audit:
-    found = survey(layout.entries, sink)
+    """Decode every photo of `layout` once, group the photos, and list their faults."""
+    return audit_survey(layout, survey(layout.entries, sink), describe)
+
+
+def audit_survey(layout: Layout, found: Survey, describe: Describe | None) -> Audit:
     shots, labels = found.shots, layout.task.label_names
     alike = find_duplicates(shots)
     grouping = group_shots(shots, alike, describe)
@@ -56,17 +66,14 @@ def audit_photos(
     duplicates: list[list[int]] = []
     conflicts: list[list[int]] = []
     for copies in _connected(alike.copies):
-        agreed = len({shots[index].entry.label for index in copies}) == 1
+        agreed = len({shots[index].label for index in copies}) == 1
         (duplicates if agreed else conflicts).append(copies)
     leaks = _leaks(shots, grouping.certain)
     unusable = {*leaks, *(index for copies in conflicts for index in copies)}
 
     examples, left_out, seen = [], [], set()
-    for slot, (shot, leader) in enumerate(zip(shots, grouping.groups, strict=True)):
-        entry, leading = shot.entry, shots[leader].entry
-        group = leading.stated_group or f"auto:{leading.name}"
-        if leading.stated_group and leading.named_in:
-            group = f"{leading.named_in}/{group}"
+    for slot, (shot, group) in enumerate(zip(shots, grouping.groups, strict=True)):
+        entry = shot.entry
         example = Example(
             name=entry.name,
             label=entry.label,

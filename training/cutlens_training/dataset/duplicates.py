@@ -1,6 +1,6 @@
 """Finding copies and near-duplicates, flipped or turned ones too, without trying every pair."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from scipy.ndimage import gaussian_filter
 from scipy.spatial import KDTree
 
 from cutlens_core.photos.preprocessing import Pixels
-from cutlens_training.dataset.survey import Shot
+from cutlens_training.dataset.survey import Fingerprint
 
 Pair = tuple[int, int]
 
@@ -30,7 +30,7 @@ class Duplicates:
     near_duplicates: list[Pair]  # Two shots of one scene, under one label.
 
 
-def find_duplicates(shots: list[Shot]) -> Duplicates:
+def find_duplicates(shots: Sequence[Fingerprint]) -> Duplicates:
     found = Duplicates([], [])
     first_with: dict[str, int] = {}
     for index, shot in enumerate(shots):
@@ -49,19 +49,19 @@ def find_duplicates(shots: list[Shot]) -> Duplicates:
             posed = list(_poses(right[at : at + 1]))[by_pose[:, at].argmax()][0]
             if by_pose[:, at].max() >= _COPY_CORRELATION and _same_tones(left[at], posed):
                 found.copies.append((one, other))
-            elif shots[one].entry.label == shots[other].entry.label:
+            elif shots[one].label == shots[other].label:
                 found.near_duplicates.append((one, other))
     return found
 
 
-def _near_correlation(shots: list[Shot], distinct: list[int]) -> float:
+def _near_correlation(shots: Sequence[Fingerprint], distinct: list[int]) -> float:
     """Halfway from what photos of different labels reach to identical.
 
     Any two rice grains on black look more alike than two shots of one steak,
     so no fixed figure suits both.
     """
     some = np.random.default_rng(0).permutation(distinct)[:_STRANGER_SAMPLE]
-    labels = np.array([shots[index].entry.label for index in some])
+    labels = np.array([shots[index].label for index in some])
     detail = _detail(_thumbnails(shots, some))
     flat = detail.reshape(len(some), -1)
     best = np.max([flat @ pose.reshape(flat.shape).T for pose in _poses(detail)], axis=0)
@@ -69,7 +69,7 @@ def _near_correlation(shots: list[Shot], distinct: list[int]) -> float:
     return float(np.clip((1 + np.quantile(strangers, 0.9)) / 2, *_NEAR_CORRELATION_RANGE))
 
 
-def _candidate_pairs(shots: list[Shot], distinct: list[int]) -> NDArray[np.intp]:
+def _candidate_pairs(shots: Sequence[Fingerprint], distinct: list[int]) -> NDArray[np.intp]:
     indices = np.array(distinct)
     keys = np.concatenate([_search_key(_thumbnails(shots, chunk)) for chunk in _chunks(indices)])
     count = min(_CANDIDATES_A_PHOTO + 1, len(keys))
@@ -112,7 +112,7 @@ def _grey(thumbnails: Pixels) -> NDArray[np.float32]:
     return thumbnails.astype(np.float32) @ np.array([0.299, 0.587, 0.114], np.float32)
 
 
-def _thumbnails(shots: list[Shot], indices: NDArray[np.intp]) -> Pixels:
+def _thumbnails(shots: Sequence[Fingerprint], indices: NDArray[np.intp]) -> Pixels:
     return np.stack([shots[index].thumbnail for index in indices])
 
 

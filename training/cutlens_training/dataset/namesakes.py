@@ -26,7 +26,7 @@ def same_pieces(
     by_label: dict[int, dict[str, Groups]] = defaultdict(lambda: defaultdict(dict))
     for index, shot in enumerate(shots):
         if (name := shot.entry.stated_group) is not None:
-            by_label[shot.entry.label][shot.entry.named_in].setdefault(name, []).append(index)
+            by_label[shot.label][shot.entry.named_in].setdefault(name, []).append(index)
     pairs = [
         (one, other)
         for one, other in near_duplicates

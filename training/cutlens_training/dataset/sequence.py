@@ -1,8 +1,9 @@
 """Which photos were shot one after another, from capture times and from cameras' numbering."""
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,6 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from cutlens_core.tasks import name_key
 from cutlens_training.dataset.survey import Shot
 
 # Too quick to have swapped the piece.
@@ -18,13 +20,11 @@ SERIES_SECONDS = 120
 SERIES_NUMBER_GAP = 20
 
 # Phones name photos by time, and the name outlives EXIF in a chat app.
-_TIME_IN_NAME = re.compile(
+TIME_IN_NAME = re.compile(
     r"(?<!\d)20\d\d[-_]?\d\d[-_]?\d\d(?:[-_ T]| at )?\d\d[-_.]?\d\d[-_.]?\d\d"
 )
 # WeChat names them by the millisecond at which they were saved or shot.
 _EPOCH_IN_NAME = re.compile(r"(?:mmexport|wx_camera_)(\d{10})\d{3}(?!\d)")
-# Roboflow gives each changed copy its source's name, and a hash.
-_ROBOFLOW_COPY = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]{20,32}")
 _LINKS_TO_JUDGE = 15
 
 
@@ -44,7 +44,7 @@ def neighbour_links(shots: list[Shot], indices: list[int]) -> Iterator[Link]:
     untimed = []
     for index in indices:
         if taken_at := _capture_time(shots[index]):
-            timed[shots[index].entry.label].append((taken_at, index))
+            timed[shots[index].label].append((taken_at, index))
         else:
             untimed.append(index)
     for moments in timed.values():
@@ -59,9 +59,21 @@ def neighbour_links(shots: list[Shot], indices: list[int]) -> Iterator[Link]:
             yield Link(step + _change(shots[first], shots[second]), first, second)
 
 
-def source_name(shot: Shot) -> str | None:
-    found = _ROBOFLOW_COPY.fullmatch(shot.entry.path.stem)
-    return found[1] if found else None
+def field_series(records: Iterable[tuple[datetime, str, str, str]]) -> dict[str, str]:
+    """Map each inspector's sample to the first sample of the series that it continues.
+
+    `records` are the time, phone, stall and sample of one label's photos. Imported photos have no
+    EXIF, so `import` asks this before it names their folders.
+    """
+    first_of: dict[str, str] = {}
+    latest: dict[tuple[str, str], tuple[datetime, str]] = {}
+    for time, phone, stall, sample in sorted(records):
+        before, first = latest.get(place := (phone, name_key(stall)), (None, sample))
+        seconds = (time - before).total_seconds() if before else math.inf
+        # No shutter gives two photos one time, so that alone ties nothing together.
+        continues = seconds <= SERIES_SECONDS and (seconds > 0 or stall)
+        latest[place] = time, first_of.setdefault(sample, first if continues else sample)
+    return first_of
 
 
 def names_tell(shots: list[Shot], members: list[int], links: list[Link]) -> bool:
@@ -86,7 +98,7 @@ def _change(one: Shot, other: Shot) -> float:
 
 
 def _capture_time(shot: Shot) -> datetime | None:
-    if shot.taken_at is None and (found := _TIME_IN_NAME.search(shot.entry.path.stem)):
+    if shot.taken_at is None and (found := TIME_IN_NAME.search(shot.entry.path.stem)):
         with suppress(ValueError):
             return datetime.strptime(re.sub(r"\D", "", found[0]), "%Y%m%d%H%M%S")
     if shot.taken_at is None and (found := _EPOCH_IN_NAME.search(shot.entry.path.stem)):

@@ -16,13 +16,14 @@ MIN_GROUPS = 3
 # With fewer, a test part would cost more accuracy than its own figure is worth.
 GROUPS_FOR_A_TEST_PART = 20
 _SHARES: dict[Part, float] = {"test": 0.15, "val": 0.2}
-# Random cuts are tried until about this many groups have been dealt. Where there are few groups,
-# and a cut matters most, any seed then finds the best one.
+# Random splits are tried until about this many groups have been dealt. Where there are few groups,
+# and the choice matters most, any seed then finds the best one.
 _GROUPS_DEALT, _ATTEMPTS = 60_000, (8, 3000)
 # Two points off the photos' mean difficulty is as bad as a fifth off a label's size.
 _TYPICAL = 100
 
 Counts = NDArray[np.int64]
+Difficulty = Mapping[int, Sequence[float]]  # Some scores for each slot.
 
 
 class UnusablePhotosError(InputError):
@@ -40,56 +41,67 @@ class Example(Record):
     day: date | None = None
 
 
-def split_examples(
-    examples: Sequence[Example],
-    label_names: list[str],
-    seed: int,
-    difficulty: Mapping[int, Sequence[float]] | None = None,
-) -> list[Example]:
-    """Gives every example a part. Ready-made parts stay; a missing `val` is cut from `train`.
-
-    `difficulty` has some scores for each slot. The cut's means are brought near those of all.
-    """
-    given = {example.part for example in examples}
+def choose_test(examples: Sequence[Example], label_names: list[str], seed: int) -> list[Example]:
+    """Give every example a part: `train`, or `test` if groups are plenty. Ready-made parts stay."""
     _require_enough_groups(examples, label_names)
     require_each_label_in_train_and_val(examples, label_names)
-    if "val" in given:
+    if any(example.part for example in examples):
         return list(examples)
-    free = [example for example in examples if example.part != "test"]
+    examples = [example.model_copy(update={"part": "train"}) for example in examples]
+    group_counts = Counter(label for label, _ in {(e.label, e.group) for e in examples})
+    is_plenty = min(group_counts.values()) >= GROUPS_FOR_A_TEST_PART
+    return _split_off("test", examples, label_names, seed, None) if is_plenty else examples
+
+
+def choose_validation(
+    examples: list[Example], label_names: list[str], seed: int, difficulty: Difficulty | None = None
+) -> list[Example]:
+    """Move some groups from `train` to `val`, unless there is one already.
+
+    With `difficulty`, the groups are chosen to be as hard as the photos are on average.
+    """
+    if in_part(examples, "val"):
+        return examples
+    return _split_off("val", examples, label_names, seed, difficulty)
+
+
+def _split_off(
+    part: Part,
+    examples: list[Example],
+    label_names: list[str],
+    seed: int,
+    difficulty: Difficulty | None,
+) -> list[Example]:
+    free = in_part(examples, "train")
     rows = {name: row for row, name in enumerate(dict.fromkeys(s.group for s in free))}
     counts = np.zeros((len(rows), len(label_names)), np.int64)
     np.add.at(counts, ([rows[s.group] for s in free], [s.label for s in free]), 1)
-
     scores = np.array([difficulty[s.slot] if difficulty else [0] for s in free], float)
     excess = np.zeros((len(rows), scores.shape[1]))
     np.add.at(excess, [rows[s.group] for s in free], scores - scores.mean(0))
-    attempt_count = int(np.clip(_GROUPS_DEALT // len(rows), *_ATTEMPTS))
-
-    plenty = given == {None} and (counts > 0).sum(0).min() >= GROUPS_FOR_A_TEST_PART
-    wanted: tuple[Part, ...] = ("test", "val") if plenty else ("val",)
-    parts: list[Part] = ["train"] * len(rows)
-    totals, random = counts.sum(0), np.random.default_rng(seed)
-    for part in wanted:
-        target = totals * _SHARES[part]
-        attempts = [
-            _hold_out(counts, target, random)
-            for _ in range(attempt_count if difficulty else _ATTEMPTS[0])
-        ]
-        held = min(attempts, key=lambda cut: _badness(counts[cut], excess[cut], target))
-        if (lacking := np.flatnonzero(counts[held].sum(0) == 0)).size:
-            raise UnusablePhotosError(
-                f"No group of {label_names[lacking[0]]} can be held out without taking all of "
-                "another label with it. Photograph more pieces, each in a group of its own."
-            )
-        for row in held:
-            parts[row] = part
-        counts[held] = 0
+    tries = int(np.clip(_GROUPS_DEALT // len(rows), *_ATTEMPTS)) if difficulty else _ATTEMPTS[0]
+    target, random = counts.sum(0) * _SHARES[part], np.random.default_rng(seed)
+    attempts = (_hold_out(counts, target, random) for _ in range(tries))
+    held = min(attempts, key=lambda tried: _badness(counts[tried], excess[tried], target))
+    if (lacking := np.flatnonzero(counts[held].sum(0) == 0)).size:
+        raise UnusablePhotosError(
+            f"No group of {label_names[lacking[0]]} can be held out without taking all of "
+            "another label with it. Photograph more pieces, each in a group of its own."
+        )
+    moved = set(held)
     return [
-        example
-        if example.part == "test"
-        else example.model_copy(update={"part": parts[rows[example.group]]})
-        for example in examples
+        e.model_copy(update={"part": part}) if e.part == "train" and rows[e.group] in moved else e
+        for e in examples
     ]
+
+
+def group_folds(examples: Sequence[Example], count: int, seed: int) -> dict[str, int]:
+    """Map each group to one of `count` folds, with a label's groups in different folds."""
+    label_of = {example.group: example.label for example in examples}
+    shuffled = np.random.default_rng(seed).permutation([*label_of]).tolist()
+    return {
+        group: at % count for at, group in enumerate(sorted(shuffled, key=label_of.__getitem__))
+    }
 
 
 def deal_new_groups(

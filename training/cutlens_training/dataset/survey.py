@@ -20,12 +20,19 @@ PhotoSink = Callable[[int, Photo], None]
 
 
 @dataclass(frozen=True, slots=True)
-class Shot:
-    entry: Entry
+class Fingerprint:
+    """All that it takes to find a photo's copies and near-duplicates."""
+
+    label: int
     digest: str
+    thumbnail: Pixels
+
+
+@dataclass(frozen=True, slots=True)
+class Shot(Fingerprint):
+    entry: Entry
     taken_at: datetime | None
     camera: str | None
-    thumbnail: Pixels
 
 
 @dataclass(frozen=True)
@@ -52,4 +59,4 @@ def _read(entry: Entry) -> tuple[Shot, Photo]:
     photo = decode_photo(entry.path)
     digest = sha256_of(entry.path)
     thumbnail = np.array(photo.to_srgb((THUMBNAIL_SIDE, THUMBNAIL_SIDE)))
-    return Shot(entry, digest, photo.taken_at, photo.camera, thumbnail), photo
+    return Shot(entry.label, digest, thumbnail, entry, photo.taken_at, photo.camera), photo

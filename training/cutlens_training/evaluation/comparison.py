@@ -9,8 +9,8 @@ from scipy.stats import permutation_test
 from cutlens_core.base_model import Record
 from cutlens_core.tasks import name_key
 from cutlens_training.evaluation.folder import FolderEvaluation, Judged
-from cutlens_training.evaluation.thresholds import COST_OF_A_WRONG_LABEL
 
+COST_OF_A_WRONG_LABEL = 3
 _SIGNIFICANCE = 0.05
 # With fewer, even all of them one way could be chance.
 LEAST_GROUPS = 6

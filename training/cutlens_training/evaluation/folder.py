@@ -12,10 +12,12 @@ from cutlens_core.photos.decode import Photo
 from cutlens_core.progress import note
 from cutlens_core.verdicts.recogniser import Recogniser
 from cutlens_core.verdicts.verdict import decide
-from cutlens_training.dataset.audit import audit_photos
+from cutlens_training.dataset.audit import audit_survey
 from cutlens_training.dataset.folder_names import OTHER_FOLDER, PARTS
+from cutlens_training.dataset.inherited_split import match_earlier
 from cutlens_training.dataset.layout import Layout, read_layout
-from cutlens_training.dataset.split import Example, in_part
+from cutlens_training.dataset.survey import Shot, survey
+from cutlens_training.evaluation.checks import draw_samples
 from cutlens_training.evaluation.stress import STRESSES
 from cutlens_training.evaluation.verdicts import Evaluation, evaluate_outputs, outcomes_of
 from cutlens_training.runs import Run
@@ -34,12 +36,18 @@ class FolderEvaluation(Evaluation):
     unreadable: dict[str, str]
     stress: dict[str, Evaluation]
     trained_on: int | None  # Of the photos. None for a bundle, which can't tell.
+    short_samples: int  # Of under the size asked for, since their groups are smaller.
     others: int  # The photos in `_other`, which the figures above leave out.
     others_labelled: int
 
 
 def evaluate_folder(
-    recogniser: Recogniser, photos: Path, *, stresses: Iterable[str] = (), run: Run | None = None
+    recogniser: Recogniser,
+    photos: Path,
+    *,
+    stresses: Iterable[str] = (),
+    run: Run | None = None,
+    sample_size: int = 1,
 ) -> FolderEvaluation:
     plain: list[Outputs] = []
     stressed: dict[str, list[Outputs]] = {name: [] for name in stresses}
@@ -51,8 +59,8 @@ def evaluate_folder(
             outputs.append(recogniser.infer(STRESSES[name](pixels)))
 
     contract = recogniser.contract
-    audit = audit_photos(_layout_to_score(photos, contract), answer)
-    names = [label.name for label in contract.labels]
+    layout, names = _layout_to_score(photos, contract), contract.label_names
+    audit = audit_survey(layout, found := survey(layout.entries, answer), None)
     every = sorted(audit.examples + audit.others + audit.left_out, key=lambda each: each.slot)
     examples = [example for example in every if example.label < len(names)]
     others = [plain[example.slot] for example in every if example.label == len(names)]
@@ -62,9 +70,9 @@ def evaluate_folder(
 
     def measure(outputs: list[Outputs]) -> Evaluation:
         own = [outputs[example.slot] for example in examples]
-        return evaluate_outputs(contract.thresholds, names, own, examples)
+        return evaluate_outputs(contract, own, examples, sample_size)
 
-    trained_on = _trained_on(run, photos, every) if run else set()
+    trained_on = _trained_on(run, found.shots, names) if run else set()
     judged = [
         Judged(
             photo=example.name,
@@ -81,17 +89,16 @@ def evaluate_folder(
         unreadable=audit.unreadable,
         stress={name: measure(each) for name, each in stressed.items()},
         trained_on=sum(e.slot in trained_on for e in examples) if run else None,
+        short_samples=sum(len(own) < sample_size for own in draw_samples(examples, sample_size)),
         others=len(others),
         others_labelled=outcomes_of(contract.thresholds, others).count("recognised"),
     )
 
 
-def _trained_on(run: Run, photos: Path, examples: list[Example]) -> set[int]:
-    """Their slots. By checksum, or by path for run format 1, which has none."""
-    training = in_part(run.audit.examples + run.audit.others, *run.learnt_parts)
-    known = {each.sha256 or Path(run.settings.photos, each.name) for each in training}
-    folder = photos.resolve()
-    return {e.slot for e in examples if e.sha256 in known or folder / e.name in known}
+def _trained_on(run: Run, shots: list[Shot], labels: list[str]) -> set[int]:
+    """Return the slots of the photos that the run, or one that it follows, was trained on."""
+    same = match_earlier(shots, labels, run.audit, run.thumbnails).same
+    return {slot for slot, each in same.items() if (each.part or "train") in run.trained_on}
 
 
 def _layout_to_score(photos: Path, contract: Contract) -> Layout:

@@ -10,6 +10,7 @@ from sklearn.metrics import confusion_matrix
 from sklearn.preprocessing import normalize
 
 from cutlens_core.base_model import Record
+from cutlens_training.dataset.split import Example
 
 _LEAST_CORRELATION = 0.25
 
@@ -92,6 +93,18 @@ def score(truth: ArrayLike, answers: ArrayLike, groups: Sequence[str], labels: l
 def label_weights(truth: NDArray[np.int64]) -> NDArray[np.float64]:
     """They sum to 1, and each label counts the same: an inspector may meet any of them."""
     weights = 1 / np.bincount(truth)[truth]
+    return weights / weights.sum()
+
+
+def group_weights(examples: Sequence[Example]) -> NDArray[np.float64]:
+    """Return weights that sum to 1, with each label counting the same and no group too much.
+
+    A group counts as its effective number of photos: its size over Kish's design effect.
+    """
+    truth = np.array([example.label for example in examples])
+    _, group_of, sizes = np.unique([e.group for e in examples], False, True, True)
+    weights = 1 / (1 + _LEAST_CORRELATION * (sizes[group_of] - 1))
+    weights /= np.bincount(truth, weights)[truth]
     return weights / weights.sum()
 
 

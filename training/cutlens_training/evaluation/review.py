@@ -17,7 +17,7 @@ from cutlens_training.dataset.audit import audit_photos
 from cutlens_training.dataset.clustering import standardised
 from cutlens_training.dataset.layout import Layout
 from cutlens_training.dataset.split import Example
-from cutlens_training.fitting.teacher import Teacher
+from cutlens_training.fitting.feature_extractor import FeatureExtractor
 
 _FOLDS = 10
 _LEAST_PHOTOS = 3
@@ -42,7 +42,7 @@ class Review:
     unreadable: dict[str, str]
 
 
-def review_labels(layout: Layout, teacher: Teacher) -> Review:
+def review_labels(layout: Layout, teacher: FeatureExtractor) -> Review:
     names, fit = layout.task.label_names, layout.task.fit
     paths = {entry.name: entry.path for entry in layout.entries}
     audit = audit_photos(layout, describe=partial(teacher.describe, fit))
@@ -88,10 +88,10 @@ def _out_of_fold(
     probabilities = np.full((len(labels), count), 1 / count)
     folds = min(_FOLDS, len(set(groups)))
     splits = GroupKFold(folds).split(features, labels, groups) if folds > 1 else ()
-    for learnt, held in track(splits, "Cross-validating", folds):
-        if len(known := np.unique(labels[learnt])) > 1:
+    for fitted, held in track(splits, "Cross-validating", folds):
+        if len(known := np.unique(labels[fitted])) > 1:
             head = LogisticRegression(C=_INVERSE_PENALTY, class_weight="balanced", max_iter=300)
-            head.fit(features[learnt], labels[learnt])
+            head.fit(features[fitted], labels[fitted])
             asked = held[np.isin(labels[held], known)]
             probabilities[asked] = 0
             if len(asked):

@@ -1,24 +1,63 @@
-"""Choosing when to give no answer, on photos that the model was not fitted to."""
+"""Choosing every threshold from held-out predictions. docs/verdicts.md explains the rule.
+
+Each is a quantile of one score, weighted by group and label, as in split conformal prediction
+(Angelopoulos and Bates 2023). `python -m cutlens_benchmarks checks` measures each departure from
+that.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import softmax
 
-from cutlens_core.bundle.manifest import Outputs, Threshold
+from cutlens_core.bundle.manifest import (
+    PROBABILITIES,
+    SUPPORT,
+    TYPICALITY,
+    CheckRule,
+    Outputs,
+    Threshold,
+)
+from cutlens_training.dataset.split import Example
+from cutlens_training.evaluation.calibration import choose_temperature
+from cutlens_training.evaluation.checks import draw_samples
 from cutlens_training.evaluation.inference import Predictions
-from cutlens_training.evaluation.metrics import label_weights
+from cutlens_training.evaluation.metrics import group_weights
 
-# The share of all photos that may get a wrong label.
-WRONG_RATE = 0.02
-# Within that rate, a wrong label is given only for the sake of this many right ones.
-COST_OF_A_WRONG_LABEL = 3
-# Where labels are as alike as look-alikes would be, refusing those costs this share at most.
-_MOST_UNFAMILIAR = 0.2
+Scores = NDArray[np.floating[Any]]
+
+SAMPLE_SIZES = (1, 2, 3, 5)
+
+
+@dataclass(frozen=True)
+class Policy:
+    """The shares of held-out photos that the thresholds are set for."""
+
+    accused: float = 0.025
+    accused_of_a_label: float = 0.05
+    passed: float = 0.02
+    atypical: float = 0.1
+    # A sample's four rates above are this share of a photo's: more evidence, fewer mistakes.
+    of_a_sample: float = 0.75
+    far: float = 0.03
+    # On an easy set any margin at all would meet `accused`, and another camera would then accuse
+    # often. So a claim is refuted only by evidence as strong as this share of false claims have.
+    most_caught: float = 0.95
+    # A few photos may hold no mistake by luck, so the rates must also hold when this share of
+    # each label is replaced by the model's own calibrated probabilities.
+    predicted: float = 0.5
+    # Where the labels lie far apart, typicality is set halfway to the next label's.
+    halfway: bool = True
+
+
+POLICY = Policy()
 
 
 def retake_thresholds(outputs: Sequence[Outputs]) -> list[Threshold]:
-    """Each lies a margin beyond nearly all the photos, as they are and under mild changes.
+    """Set each a margin beyond nearly all the photos, as they are and under mild changes.
 
     The order is that of the advice: blur also lowers contrast, but a steady hand is what it needs.
     """
@@ -27,7 +66,7 @@ def retake_thresholds(outputs: Sequence[Outputs]) -> list[Threshold]:
         return float(np.quantile([each[score].item() for each in outputs], quantile))
 
     def retake(score: str, reason: str, **bound: float) -> Threshold:
-        return Threshold(score=score, outcome="retake", reason=reason, **bound)
+        return Threshold(score=score, outcome="retake", reason=reason).model_copy(update=bound)
 
     return [
         retake("brightness", "too dark", minimum=0.65 * edge("brightness", 0.01)),
@@ -37,53 +76,102 @@ def retake_thresholds(outputs: Sequence[Outputs]) -> list[Threshold]:
     ]
 
 
-def distance_threshold(distances: Sequence[float], photos: int) -> Threshold:
-    # Strangers begin just past the photos' tail, so one odd group must not stretch it.
-    typical, unusual, rare = np.quantile(distances, (0.5, 0.9, 0.95))
-    farthest = (1 + 3 / photos) * min(max(1.4 * typical, unusual), 1.05 * rare)
-    return Threshold(score="distance", maximum=farthest, outcome="unfamiliar")
+def choose_thresholds(
+    held_out: Predictions,
+    stressed: Sequence[Predictions],
+    labels: list[str],
+    policy: Policy = POLICY,
+) -> tuple[list[Threshold], list[CheckRule]]:
+    """Return one photo's thresholds after those for a retake, and each sample size's rule."""
+    sets = [held_out, *([Predictions.concatenate(stressed)] if stressed else [])]
+    distances = np.concatenate([each.distance for each in sets])
+    weights = np.concatenate([group_weights(each.examples) for each in sets])
+    farthest = -lower_quantile(-distances, weights, _conformal(policy.far, len(held_out.examples)))
+    outputs, is_near = held_out.outputs(), held_out.distance <= farthest
+    scores = {name: np.stack([each[name] for each in outputs]) for name in outputs[0]}
+    # With its own label left out, each photo stands for a look-alike of the other labels.
+    is_own = np.eye(len(labels), dtype=bool)[held_out.truth]
+    nearest_other = np.where(is_own, -np.inf, held_out.similarity).max(1) / held_out.distance
+    lookalike = float(np.quantile(nearest_other, 0.95)) if policy.halfway else np.inf
+    rules = [
+        _rule_for(size, held_out.examples, scores, is_near, lookalike, labels, policy)
+        for size in SAMPLE_SIZES
+    ]
+    typical, confident = rules[0].min_typicality, rules[0].min_confidence
+    return [
+        Threshold(score="distance", maximum=farthest, outcome="unfamiliar"),
+        Threshold(score=TYPICALITY, minimum=typical, outcome="unfamiliar", can_refute=True),
+        Threshold(score="confidence", minimum=confident, outcome="unsure", can_refute=True),
+    ], rules
 
 
-def likeness_threshold(held_out: Predictions, unfamiliar: float | None = None) -> Threshold:
-    """With its own label left out, each photo stands for a look-alike of the others.
-
-    `unfamiliar` is the share of these photos that the teacher refuses.
-    """
-    assert held_out.likeness is not None
-    own = likeness_to_answer(held_out)
-    is_own_label = np.eye(held_out.logits.shape[1], dtype=bool)[held_out.truth]
-    lookalikes = np.quantile(np.where(is_own_label, -np.inf, held_out.likeness).max(1), 0.95)
-    # Halfway, where there is a gap: a real look-alike may be nearer than any other label.
-    wanted = max(lookalikes, (lookalikes + np.quantile(own, 0.02)) / 2)
-    minimum = min(wanted, np.quantile(own, _MOST_UNFAMILIAR))
-    if unfamiliar:
-        # A network has learnt to keep the labels apart, so they pass for no look-alikes of it.
-        minimum = np.quantile(own, unfamiliar)
-    return Threshold(score="likeness", minimum=float(minimum), outcome="unfamiliar")
-
-
-def likeness_to_answer(predictions: Predictions) -> NDArray[np.float32]:
-    assert predictions.likeness is not None
-    return np.take_along_axis(predictions.likeness, predictions.logits.argmax(1)[:, None], 1)[:, 0]
-
-
-def confidence_threshold(held_out: Predictions, eligible: NDArray[np.bool_]) -> Threshold:
-    """`eligible` photos have passed the other thresholds."""
-    confidence = held_out.probabilities.max(1)
-    order = np.flatnonzero(eligible)[np.argsort(-confidence[eligible], kind="stable")]
-    weights, right = label_weights(held_out.truth)[order], held_out.right[order]
-    # At n, the figures for answering the n surest.
-    answered, wrong, predicted = (
-        np.append(0, (weights * each).cumsum()) for each in (1, ~right, 1 - confidence[order])
+def _rule_for(
+    size: int,
+    examples: Sequence[Example],
+    scores: dict[str, Scores],
+    is_near: NDArray[np.bool_],
+    lookalike: float,
+    labels: list[str],
+    policy: Policy,
+) -> CheckRule:
+    """Calibrate on one sample for each photo that is near enough to be evidence."""
+    near = [example for example, kept in zip(examples, is_near, strict=True) if kept]
+    samples, scale = draw_samples(near, size), policy.of_a_sample if size > 1 else 1
+    probabilities, typicality, support = (
+        np.stack([usable[sample].mean(0) for sample in samples])
+        for usable in (scores[name][is_near] for name in (PROBABILITIES, TYPICALITY, SUPPORT))
     )
-    rate = max(WRONG_RATE, 1 / len(confidence))
-    # With few mistakes allowed, or few groups, their count is luck, and is trusted less.
-    luck = max(1 / (rate * len(confidence)), 2 / len({each.group for each in held_out.examples}))
-    risk = wrong + min(1, luck) * (predicted - wrong)
-    allowed = np.maximum(wrong, risk) <= rate + 1e-9
-    steps = np.array([2, *confidence[order], 1 / held_out.logits.shape[1]])
-    # No threshold divides photos of equal confidence.
-    allowed &= steps[:-1] > steps[1:]
-    count = np.where(allowed, answered - (1 + COST_OF_A_WRONG_LABEL) * wrong, -1).argmax()
-    minimum = (steps[count] + steps[count + 1]) / 2
-    return Threshold(score="confidence", minimum=minimum, outcome="unsure")
+    weights, count = group_weights(examples)[is_near], len(near)
+    is_true = np.eye(len(labels), dtype=bool)[[example.label for example in near]]
+    observed = weights[:, None] * is_true
+    # A mean of probabilities is less sure than it could be, so it is calibrated anew.
+    logits = np.log(probabilities.clip(1e-9))
+    predicted = weights[:, None] * softmax(logits / choose_temperature(logits, near), 1)
+    expected = observed + policy.predicted * (predicted - observed)
+
+    least_typical = lower_quantile(typicality.ravel(), weights, scale * policy.atypical)
+    least_typical = min(least_typical, (least_typical + lookalike) / 2)
+
+    # Answering from the most confident down, until the weight of the wrong labels is too great.
+    confidence, is_top = probabilities.max(1), np.eye(len(labels))[probabilities.argmax(1)]
+    wrong = (1 - is_top) * (typicality >= least_typical)
+    passed = scale * policy.passed
+    limits = ((observed, _conformal(passed, count)), (expected, max(passed, 1 / count)))
+    first_refused = max(
+        -_first_over(-confidence, (mass * wrong).sum(1), rate, -1 / len(labels))
+        for mass, rate in limits
+    )
+
+    accused = scale * policy.accused
+    least_support = min(
+        lower_quantile(support[is_true], weights, _conformal(accused, count)),
+        lower_quantile(support.ravel(), expected.ravel(), accused),
+        lower_quantile(support[~is_true], weights.repeat(len(labels) - 1), policy.most_caught),
+    )
+    of_a_label = scale * policy.accused_of_a_label
+    return CheckRule(
+        photos=size,
+        min_typicality=least_typical,
+        min_confidence=np.nextafter(np.float32(first_refused), np.float32(2)),
+        min_support={
+            name: min(least_support, _first_over(own, mass, of_a_label * mass.sum(), np.inf))
+            for name, own, mass in zip(labels, support.T, observed.T, strict=True)
+        },
+    )
+
+
+def lower_quantile(scores: Scores, weights: Scores, share: float) -> float:
+    """Return the highest of `scores` that has at most `share` of the weight below it."""
+    return _first_over(scores, weights, share * weights.sum(), float(scores.max()))
+
+
+def _first_over(scores: Scores, weights: Scores, limit: float, otherwise: float) -> float:
+    """Return the lowest score at which the weight so far exceeds `limit`."""
+    order = np.argsort(scores, kind="stable")
+    over = order[np.cumsum(weights[order]) > limit + 1e-12]
+    return float(scores[over[0]]) if over.size else otherwise
+
+
+def _conformal(rate: float, count: int) -> float:
+    """Return the share of `count` photos that may fail, allowing for the next photo to be one."""
+    return max(0, (rate * (count + 1) - 1) / count)

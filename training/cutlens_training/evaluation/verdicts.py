@@ -6,10 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cutlens_core.bundle.manifest import PROBABILITIES, Calibration, Outputs, Threshold
-from cutlens_core.verdicts.verdict import first_failed
+from cutlens_core.bundle.manifest import (
+    PROBABILITIES,
+    Calibration,
+    CheckRates,
+    DecisionRule,
+    Outputs,
+    Threshold,
+)
+from cutlens_core.verdicts.verdict import decide, first_failed
 from cutlens_training.dataset.split import Example
 from cutlens_training.evaluation.calibration import measure_calibration
+from cutlens_training.evaluation.checks import answers_to_claims, check_rates
 from cutlens_training.evaluation.metrics import Scores, ratio, score
 
 
@@ -19,6 +27,7 @@ class Evaluation(Scores):
     wrong: float  # The share of all photos that get a wrong label.
     outcomes: dict[str, int]
     calibration: Calibration
+    checks: CheckRates
 
 
 def outcomes_of(thresholds: Sequence[Threshold], outputs: Sequence[Outputs]) -> list[str]:
@@ -33,20 +42,24 @@ def labels_given(thresholds: Sequence[Threshold], outputs: Sequence[Outputs]) ->
 
 
 def evaluate_outputs(
-    thresholds: Sequence[Threshold],
-    labels: list[str],
+    rule: DecisionRule,
     outputs: Sequence[Outputs],
     examples: Sequence[Example],
+    sample_size: int = 1,
 ) -> Evaluation:
+    """Measure each photo's verdict, and the checks of samples of `sample_size` photos."""
     truth, groups = np.array([e.label for e in examples]), [e.group for e in examples]
-    probabilities = np.stack([each[PROBABILITIES] for each in outputs])
-    given = labels_given(thresholds, outputs)
+    probabilities, labels = np.stack([each[PROBABILITIES] for each in outputs]), rule.label_names
+    verdicts = [decide(rule, each) for each in outputs]
+    given = labels_given(rule.thresholds, outputs)
     answered, right = given >= 0, given == truth
+    answers = answers_to_claims(rule, verdicts, examples, sample_size)
     return Evaluation(
         **dict(score(truth, probabilities.argmax(1), groups, labels)),
         answered=answered.mean(),
         answered_accuracy=ratio(right.sum(), answered.sum()),
         wrong=(answered & ~right).mean(),
-        outcomes=dict(Counter(outcomes_of(thresholds, outputs)).most_common()),
+        outcomes=dict(Counter(verdict.outcome for verdict in verdicts).most_common()),
         calibration=measure_calibration(probabilities, truth),
+        checks=check_rates(answers, truth, labels, sample_size),
     )

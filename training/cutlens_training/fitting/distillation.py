@@ -9,16 +9,15 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
 from cutlens_core.progress import note
 from cutlens_training.dataset.store import Store
 from cutlens_training.fitting.augmentation import warp
-from cutlens_training.fitting.teacher import Teacher, batches
+from cutlens_training.fitting.feature_extractor import FeatureExtractor, batches
 from cutlens_training.models.base import Features
-from cutlens_training.models.market import WIDTH
+from cutlens_training.models.dinov2 import WIDTH
 
 _GRID = 8
 # A photo's features: a row for each cell of the grid, then the class token and the cells' mean.
@@ -32,29 +31,23 @@ def teacher_feature_store(work: Path) -> Store:
 
 
 def write_teacher_features(
-    teacher: Teacher, photos: Store, slots: Sequence[int], store: Store
-) -> NDArray[np.float32]:
-    """Also gives each photo's pooled features."""
-    note("The teacher is looking at the photos")
+    teacher: FeatureExtractor, photos: Store, slots: Sequence[int], store: Store
+) -> None:
+    note("Extracting the teacher's features")
     total, squares = np.zeros((2, *_FEATURES_SHAPE))
-    pooled: list[NDArray[np.float32]] = []
+    remaining = iter(slots)
     for batch in batches(photos.each(slots), len(slots)):
-        seen = teacher.look(batch)
-        cells = functional.adaptive_avg_pool2d(seen.map[:, -WIDTH:], _GRID).flatten(2).mT
-        rows = torch.cat(
-            [cells, seen.pooled[:, None, -WIDTH:], cells.mean(1, keepdim=True)], 1
-        ).double()
-        total += rows.sum(0).numpy()
-        squares += (rows**2).sum(0).numpy()
-        for features, whole in zip(rows.numpy(), seen.pooled.numpy(), strict=True):
-            store.write(slots[len(pooled)], features)
-            pooled.append(whole)
+        found = teacher.extract(batch)
+        cells = functional.adaptive_avg_pool2d(found.map[:, -WIDTH:], _GRID).flatten(2).mT
+        rows = torch.cat([cells, found.pooled[:, None, -WIDTH:], cells.mean(1, keepdim=True)], 1)
+        for features in rows.double().numpy():
+            total, squares = total + features, squares + features**2
+            store.write(next(remaining), features)
     # Standardising each cell removes what only says where the cell is.
     mean = total / len(slots)
     spread = np.sqrt((squares / len(slots) - mean**2).clip(min=1e-4))
     for slot, features in zip(slots, store.each(slots), strict=True):
         store.write(slot, (features - mean) / spread)
-    return np.stack(pooled)
 
 
 class DistillationLoss(nn.Module):

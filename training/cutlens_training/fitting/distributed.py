@@ -14,7 +14,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from cutlens_core.errors import CutlensError
 from cutlens_core.progress import console
-from cutlens_training.evaluation.inference import best_device
+from cutlens_training.devices import current_device
 
 # The others wait while the main process decodes every photo.
 _PATIENCE = timedelta(hours=24)
@@ -49,6 +49,12 @@ class World:
             raise MainProcessFailedError(f"process {self.rank} stops, because process 0 did")
         return shared[0][0]
 
+    def only_on_main(self, work: Callable[[], Result]) -> Result | None:
+        """Like `on_main`, but the other processes get None, so a large result is never sent."""
+        kept: list[Result] = []
+        self.on_main(lambda: kept.append(work()))
+        return kept[0] if kept else None
+
     def shard(self, indices: Tensor) -> Tensor:
         """Unpadded, unlike DistributedSampler's, so that no photo counts twice."""
         return indices[self.rank :: self.size]
@@ -69,7 +75,7 @@ def join_world() -> Iterator[World]:
         yield World()
         return
     backend = "gloo"
-    if best_device().type == "cuda":
+    if current_device().type == "cuda":
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
         backend = "cpu:gloo,cuda:nccl"
     # It is kept until exit, because a script may train more than once.

@@ -1,4 +1,4 @@
-"""The teacher's features by checksum, so that training again on the same photos takes seconds."""
+"""Frozen features by checksum, so that training again on the same photos takes seconds."""
 
 import sqlite3
 from collections.abc import Iterator

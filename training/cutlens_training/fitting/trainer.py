@@ -1,15 +1,15 @@
-"""The training loop.
+"""The fine-tuning loop.
 
-A network first learns without the validation cut, and is calibrated as it then stands. Its last
-epochs take in the cut too, so that the seed doesn't decide which pieces it never sees.
+A network first trains without the validation split, and is calibrated as it then stands. Its last
+epochs refit it on the validation split too, which docs/benchmarks.md shows to pay.
 """
 
 import math
+import shutil
 import time
-from collections.abc import Container, Sequence
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import cast
 
 import numpy as np
@@ -19,20 +19,25 @@ from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from cutlens_core.errors import CheckFailedError, InputError
+from cutlens_core.files import replacing
 from cutlens_core.photos.preprocessing import Fit
 from cutlens_core.progress import note, track
 from cutlens_training.dataset.split import Example, balanced_subsample, in_part
-from cutlens_training.dataset.store import Store
-from cutlens_training.evaluation.inference import best_device, predict_examples
+from cutlens_training.devices import current_device
+from cutlens_training.evaluation.inference import embed
 from cutlens_training.evaluation.metrics import Epoch
 from cutlens_training.fitting.batches import Batch, Loader
 from cutlens_training.fitting.checkpoint import TrainingState, save_weights
-from cutlens_training.fitting.distillation import DistillationLoss
+from cutlens_training.fitting.distillation import DistillationLoss, teacher_feature_store
 from cutlens_training.fitting.distributed import World
-from cutlens_training.models.base import Classifier, Features, Recipe
+from cutlens_training.fitting.fitted import Fitted, complete_network, loss_and_accuracy
+from cutlens_training.following import slots_trained_on
+from cutlens_training.models.base import Classifier, Features
+from cutlens_training.models.recipes import FineTuning
+from cutlens_training.runs import Run
 
 _WARM_UP_SHARE = 0.1
-_REFIT_SHARE = 0.25
+REFIT_SHARE = 0.25
 _REFIT_RATE_SCALE = 0.5
 # In fewer steps, a network would not recover from that rate, and its thresholds would not fit.
 _REFIT_STEPS = 60
@@ -47,10 +52,24 @@ _LABEL_SMOOTHING = 0.1
 _MIN_BATCH_A_PROCESS = 8
 # They only draw the curves: the last epoch is kept, whatever they say.
 _PHOTOS_VALIDATED = 48
-_CHECKPOINT = "checkpoint.safetensors"
+_CHECKPOINT, _BEFORE_REFIT = "checkpoint.safetensors", "held-out.safetensors"
 
 
-def default_epochs(recipe: Recipe, steps_an_epoch: int, fit: Fit) -> int:
+def fit_by_fine_tuning(run: Run, model: Classifier, world: World) -> Fitted | None:
+    history, path = Trainer(run, model, world).train(), run.work_folder / _BEFORE_REFIT
+
+    def complete() -> Fitted:
+        if not path.exists():
+            return complete_network(run, model, history)
+        # For `--after`, which must start from a network that never saw the validation split.
+        with replacing(run.held_out_weights_file) as temporary:
+            shutil.copyfile(path, temporary)
+        return complete_network(run, model, history, run.model_from(path).to(current_device()))
+
+    return world.only_on_main(complete)
+
+
+def default_epochs(recipe: FineTuning, steps_an_epoch: int, fit: Fit) -> int:
     # Padded photos are always seen whole, at over twice the cost.
     epochs = recipe.epochs if fit == "crop" else math.ceil(recipe.epochs / 2)
     return max(epochs, math.ceil(recipe.min_steps / steps_an_epoch))
@@ -72,16 +91,11 @@ def has_bf16(device: torch.device) -> bool:
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
-def _with_the_new_repeated(examples: list[Example], learnt: Container[int]) -> list[Example]:
+def _with_the_new_repeated(examples: list[Example], known: Container[int]) -> list[Example]:
     """A short training would hardly meet a few new photos among many old ones."""
-    new = [example for example in examples if example.slot not in learnt]
+    new = [example for example in examples if example.slot not in known]
     repeats = int(_NEW_SHARE * len(examples) / max(1, len(new)))
     return examples + new * min(repeats, _MOST_REPEATS)
-
-
-def held_out_weights(work: Path) -> Path:
-    """The network before it learnt from the cut. There is no such file if it never did."""
-    return work / "held-out.safetensors"
 
 
 @dataclass(frozen=True)
@@ -118,30 +132,28 @@ class _ModelWithLoss(nn.ModuleList):
 
 
 class Trainer:
-    def __init__(
-        self,
-        model: Classifier,
-        recipe: Recipe,
-        photos: Store,
-        teacher_features: Store | None,
-        examples: Sequence[Example],
-        *,
-        fit: Fit,
-        epochs: int | None,
-        seed: int,
-        world: World,
-        refits: bool = False,
-        learnt: Container[int] | None = None,
-    ) -> None:
-        """`learnt` has the slots that the model already knows, if it goes on from another run."""
-        self._model, self._recipe, self._photos = model, recipe, photos
-        self._seed, self._device, self._world = seed, best_device(), world
-        self._frozen = [model.backbone.get_submodule(name) for name in recipe.frozen]
+    def __init__(self, run: Run, model: Classifier, world: World) -> None:
+        settings, recipe, examples = run.settings, run.settings.spec.recipe, run.audit.examples
+        assert isinstance(recipe, FineTuning)
+        photos, fit, epochs, seed = (
+            run.all_pixels,
+            settings.task.fit,
+            settings.epochs,
+            settings.seed,
+        )
+        # The slots that the model already knows, if it goes on from another run.
+        known = slots_trained_on(run)
+        self._model, self._recipe, self._photos, self._work = model, recipe, photos, run.work_folder
+        self._seed, self._device, self._world = seed, current_device(), world
+        frozen = () if settings.from_scratch else recipe.frozen
+        self._frozen = [model.backbone.get_submodule(name) for name in frozen]
         for part in self._frozen:
             part.requires_grad_(False)
-        distillation = (
-            DistillationLoss(model.head.in_features, teacher_features) if teacher_features else None
-        )
+        distillation = None
+        if settings.uses_teacher and known is None:
+            distillation = DistillationLoss(
+                model.head.in_features, teacher_feature_store(self._work)
+            )
         self._module = module = _ModelWithLoss(filter(None, [model, distillation]))
         module.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         of_backbone = set(model.backbone.parameters())
@@ -157,18 +169,18 @@ class Trainer:
             raise InputError(f"{len(train)} photos are too few for {world.size} processes")
         self._epochs = epochs or default_epochs(recipe, math.ceil(len(train) / batch_size), fit)
         self._fit = fit
-        if learnt is not None and not epochs:
+        if known is not None and not epochs:
             self._epochs = max(_LEAST_CONTINUED, round(_CONTINUED_SHARE * self._epochs))
 
         def cycle(epochs: range, shown: list[Example]) -> _Cycle:
-            shown = shown if learnt is None else _with_the_new_repeated(shown, learnt)
+            shown = shown if known is None else _with_the_new_repeated(shown, known)
             steps = math.ceil(len(shown) / batch_size)
             counts = torch.tensor([example.label for example in shown]).bincount()
             loader = Loader(photos, shown, fit, recipe.max_turn, seed, world)
             prior = (counts / counts.sum()).to(self._device)
-            return _Cycle(epochs, loader, steps, prior, epochs.start > 1 or learnt is not None)
+            return _Cycle(epochs, loader, steps, prior, epochs.start > 1 or known is not None)
 
-        turn = 1 + self._epochs - int(refits * _REFIT_SHARE * self._epochs)
+        turn = 1 + self._epochs - int(run.audit.val_is_cut * REFIT_SHARE * self._epochs)
         self._first = cycle(range(1, turn), train)
         self._refit = cycle(range(turn, 1 + self._epochs), train + validation)
         # A running average of the weights is what gets validated and kept: it jumps about less.
@@ -182,9 +194,9 @@ class Trainer:
     def _averaged(self) -> Classifier:
         return cast(Classifier, self._average.module)
 
-    def train(self, work: Path) -> list[Epoch]:
+    def train(self) -> list[Epoch]:
         """Goes on from any checkpoint, and leaves the model with the averaged weights."""
-        state, world, checkpoint = self._state, self._world, work / _CHECKPOINT
+        state, world, checkpoint = self._state, self._world, self._work / _CHECKPOINT
         if checkpoint.exists():
             state.restore(checkpoint)
         module = world.data_parallel(self._module)
@@ -194,7 +206,7 @@ class Trainer:
             started = time.monotonic()
             with torch.backends.cudnn.flags(enabled=True, deterministic=True):
                 totals = self._train_epoch(module, number)
-                close = partial(self._close_epoch, number, totals, started, work)
+                close = partial(self._close_epoch, number, totals, started)
                 state.history = world.on_main(close)
         self._model.load_state_dict(self._averaged.state_dict())
         return state.history
@@ -227,15 +239,13 @@ class Trainer:
             right += (logits.argmax(1) == labels).sum().item()
         return world.sum(photos, total_loss, right)
 
-    def _close_epoch(
-        self, number: int, totals: list[float], started: float, work: Path
-    ) -> list[Epoch]:
+    def _close_epoch(self, number: int, totals: list[float], started: float) -> list[Epoch]:
         """Validates and saves."""
         (photos, total_loss, right), state = totals, self._state
         loss = accuracy = None
         if number in self._first.epochs:
-            answers = predict_examples(self._averaged, self._photos, self._validation)
-            loss, accuracy = answers.loss, answers.accuracy
+            rows = embed(self._averaged, self._photos, self._validation)
+            loss, accuracy = loss_and_accuracy(self._averaged, rows)
         if not math.isfinite(total_loss + (loss or 0)):
             raise CheckFailedError(f"Training diverged in epoch {number}; try another --seed")
         epoch = Epoch(
@@ -249,8 +259,8 @@ class Trainer:
         )
         state.history.append(epoch)
         if self._refit.epochs and number == self._first.epochs[-1]:
-            save_weights(held_out_weights(work), self._averaged.state_dict())
-        state.save(work / _CHECKPOINT)
+            save_weights(self._work / _BEFORE_REFIT, self._averaged.state_dict())
+        state.save(self._work / _CHECKPOINT)
         note(epoch.summary(self._epochs))
         return state.history
 

@@ -11,7 +11,8 @@ from cutlens_training.models import (
     resnet18,
     se_resnext50,
 )
-from cutlens_training.models.base import ModelSpec
+from cutlens_training.models.base import ANY_TIMM, ModelSpec
+from cutlens_training.models.timm_models import timm_spec
 
 _MODULES = (
     market,
@@ -27,6 +28,10 @@ MODELS: dict[str, ModelSpec] = {module.SPEC.name: module.SPEC for module in _MOD
 
 
 def model_spec(name: str) -> ModelSpec:
+    if name.lower().startswith("timm/"):
+        return timm_spec(name.lower())
     if name.lower() not in MODELS:
-        raise InputError(f"There is no model '{name}'; choose from {', '.join(MODELS)}")
+        raise InputError(
+            f"There is no model '{name}'; choose from {', '.join([*MODELS, ANY_TIMM])}"
+        )
     return MODELS[name.lower()]

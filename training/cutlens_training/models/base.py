@@ -4,16 +4,20 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor, nn
 
 from cutlens_core.errors import InputError
 from cutlens_core.photos.preprocessing import Fit
-from cutlens_training.models.familiarity import Familiarity
 from cutlens_training.models.light import LightMeter, spatial_mean
-from cutlens_training.models.likeness import Likeness
+from cutlens_training.models.mahalanobis import MahalanobisDistance
+from cutlens_training.models.prototypes import PrototypeSimilarity
+from cutlens_training.models.recipes import Recipe
 
+ANY_TIMM = "timm/NAME"
 Weights = dict[str, Tensor]
 
 _STANDARD_BRIGHTNESS = 0.52
@@ -30,32 +34,69 @@ class Features(NamedTuple):
     pooled: Tensor  # The last stage, pooled: what the head reads.
 
 
-class Classifier(nn.Module):
-    """Takes RGB from 0 to 1. A subclass gives it a `backbone`, which is what gets quantized."""
+class FrozenBackbone(nn.Module):
+    """A pretrained network that is never trained. It returns its last map and pooled features."""
 
-    backbone: nn.Module
+    size: int  # Of its input.
+    is_transformer: bool
+    # Of the pooled features, which begin with the map's channels.
+    width: int
+    map_width: int
+    middle: slice  # What the photo is made of, for the distance.
+    semantic: slice  # What it shows, for the prototypes.
+
+    def features(self, normalised: Tensor) -> Features:
+        places, pooled = self(normalised)
+        return Features(pooled[:, self.middle], places, pooled)
+
+
+class Encoder(nn.Module):
+    """A network that takes RGB from 0 to 1, scales it to one brightness, and gives features."""
+
+    backbone: nn.Module  # What gets quantized.
     mean: Tensor
     std: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.meter = LightMeter()
+        mean, std = torch.tensor([IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD]).view(2, 1, 3, 1, 1)
+        self.register_buffer("mean", mean.clone(), persistent=False)
+        self.register_buffer("std", std.clone(), persistent=False)
+
+    def forward_features(self, images: Tensor, brightness: Tensor | None = None) -> Features:
+        if brightness is None:
+            brightness = self.meter.brightness(self.meter.grey(images))
+        # One gain for all three channels: exposure matters less, and colour stays.
+        gain = _STANDARD_BRIGHTNESS / brightness.clamp(min=0.02)
+        return self.features_of(images * (gain / self.std) - self.mean / self.std)
+
+    def features_of(self, normalised: Tensor) -> Features:
+        maps = self.stages(normalised)
+        *middle, pooled = (spatial_mean(each).flatten(1) for each in maps)
+        return Features(torch.cat(middle, 1), maps[-1], pooled)
+
+    def stages(self, normalised: Tensor) -> list[Tensor]:
+        """The maps of the middle stages, then of the last."""
+        return self.backbone(normalised)
+
+
+class Classifier(Encoder):
+    """An encoder with a head, and two detectors of out-of-distribution photos."""
+
     # A transformer's activations vary too much for fixed ranges.
     quantizes_dynamically = False
 
     def __init__(self, middle_count: int, feature_count: int, label_count: int) -> None:
         super().__init__()
-        self.meter = LightMeter()
         self.dropout: nn.Module = nn.Identity()
         self.facts: dict[str, str] = {}  # What fitting chose, for the report.
         self.head = nn.Linear(feature_count, label_count)
-        self.familiarity = Familiarity(middle_count)
-        self.likeness: Likeness | None = None  # Set when training ends. Run format 1 has none.
+        # These two names are keys in stored weights. Run format 1 has no prototypes.
+        self.familiarity = MahalanobisDistance(middle_count)
+        self.likeness: PrototypeSimilarity | None = None
         # A random head's first gradients would only damage the pretrained features.
         nn.init.zeros_(self.head.weight)
-        mean, std = torch.tensor([IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD]).view(2, 1, 3, 1, 1)
-        self.register_buffer("mean", mean.clone(), persistent=False)
-        self.register_buffer("std", std.clone(), persistent=False)
-
-    def stages(self, normalised: Tensor) -> list[Tensor]:
-        """The maps of the middle stages, then of the last."""
-        return self.backbone(normalised)
 
     def training_loss(self, features: Tensor, labels: Tensor) -> Tensor:
         """A model's own addition to cross-entropy."""
@@ -72,24 +113,30 @@ class Classifier(nn.Module):
             for key, tensor in weights.items()
             if key.startswith("likeness.")
         }
-        self.likeness = Likeness(self.head.out_features, **own) if own else None
+        self.likeness = PrototypeSimilarity(self.head.out_features, **own) if own else None
         self.load_state_dict(weights)
 
     def embedding(self, middle: Tensor, pooled: Tensor) -> Tensor:
-        """What likeness compares. The last map can have no second reader: see DeployedGraph."""
+        """Return what the prototypes compare. The last map can have no second reader in int8."""
         return middle
 
-    def forward_features(self, images: Tensor, brightness: Tensor | None = None) -> Features:
-        if brightness is None:
-            brightness = self.meter.brightness(self.meter.grey(images))
-        # One gain for all three channels: exposure matters less, and colour stays.
-        gain = _STANDARD_BRIGHTNESS / brightness.clamp(min=0.02)
-        return self.features_of(images * (gain / self.std) - self.mean / self.std)
+    def fit_detectors(
+        self,
+        familiar: NDArray[np.float32],
+        middle: NDArray[np.float32],
+        pooled: NDArray[np.float32],
+        labels: NDArray[np.int64],
+    ) -> None:
+        """Fit the distance to the middle features `familiar`, and the prototypes to the rest."""
+        self.familiarity.estimate(familiar)
+        embeddings = self.embedding(*map(torch.from_numpy, (middle, pooled))).numpy()
+        prototypes = PrototypeSimilarity.of(embeddings, labels, self.head.out_features)
+        self.likeness = prototypes.to(self.mean.device)
 
-    def features_of(self, normalised: Tensor) -> Features:
-        maps = self.stages(normalised)
-        *middle, pooled = (spatial_mean(each).flatten(1) for each in maps)
-        return Features(torch.cat(middle, 1), maps[-1], pooled)
+    def out_of_distribution(self, middle: Tensor, pooled: Tensor) -> tuple[Tensor, Tensor | None]:
+        """Return the Mahalanobis distance, and the similarity to each label's prototypes."""
+        similarity = self.likeness(self.embedding(middle, pooled)) if self.likeness else None
+        return self.familiarity(middle), similarity
 
     def logits(self, pooled: Tensor) -> Tensor:
         return self.head(self.dropout(pooled))
@@ -114,57 +161,30 @@ class Labelled(NamedTuple):
     labels: Tensor
 
 
-class SolvedClassifier(Classifier):
-    """Its backbone stays as it is, and the rest is computed from the pooled features."""
-
-    def solve(self, training: Labelled, validation: Labelled) -> None:
-        raise NotImplementedError
-
-
-@dataclass(frozen=True, kw_only=True)
-class Recipe:
-    learning_rate: float
-    epochs: int
-    batch_size: int = 32
-    # The heads start at zero, and at the backbone's rate a short training ends before they fit.
-    head_rate_scale: float = 1
-    weight_decay: float = 0.05
-    # A small folder gets more epochs, up to this many steps.
-    min_steps: int = 120
-    # Most epochs see patches of this share of the input's side, at the input's own scale.
-    patch_share: float = 2 / 3
-    # Pretrained parts that stay as they are. The first layers cost most, and learn least.
-    frozen: tuple[str, ...] = ()
-    max_turn: float = 0  # In degrees, on top of flips and quarter turns.
-
-
-@dataclass(frozen=True, kw_only=True)
-class SolvedRecipe:
-    epochs: int
-    max_rows: int  # Photos times epochs. Solving takes memory in its square.
-
-
 @dataclass(frozen=True, kw_only=True)
 class ModelSpec:
     name: str
     pretrained: str  # A repository on the Hugging Face hub, or torchvision's URL.
     network: Callable[..., Classifier]  # Takes the label count, the weights, and each choice.
     input_size: int
-    recipe: Recipe | SolvedRecipe | None  # None for a head that is cross-validated.
+    recipe: Recipe
     fit: Fit = "crop"  # For a task that doesn't name one.
     choices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Defaults first.
     caution: str | None = None
+    # Gives the spec for settled choices, where those change the input or the weights.
+    adapt: Callable[["ModelSpec", Mapping[str, str]], "ModelSpec"] = lambda spec, _: spec
 
     def settle(self, asked: Mapping[str, object]) -> dict[str, str]:
         """A value for every choice."""
         settled = {name: values[0] for name, values in self.choices.items()}
         for name, value in asked.items():
             key, chosen = name.strip().lower().replace("-", "_"), str(value).strip().lower()
-            if chosen not in self.choices.get(key, ()):
+            if (ANY_TIMM if chosen.startswith("timm/") else chosen) not in self.choices.get(
+                key, ()
+            ):
                 known = "; ".join(f"{n}={'|'.join(values)}" for n, values in self.choices.items())
-                raise InputError(
-                    f"{self.name} has no setting {name}={value}; it has {known or 'none'}"
-                )
+                remedy = f"choose from {known}" if known else "it takes no settings"
+                raise InputError(f"--set {name}={value}: is not a setting of {self.name}; {remedy}")
             settled[key] = chosen
         return settled
 

@@ -5,10 +5,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cutlens_training.models import resnet18
-from cutlens_training.models.base import Classifier, ModelSpec, Recipe, Weights
+from cutlens_training.models.base import Classifier, ModelSpec, Weights
 from cutlens_training.models.gates import open_gate
 from cutlens_training.models.light import spatial_mean
 from cutlens_training.models.pretrained import start_from
+from cutlens_training.models.recipes import FineTuning
 
 _REDUCTION = 16
 
@@ -54,6 +55,6 @@ SPEC = ModelSpec(
     pretrained=resnet18.SPEC.pretrained,
     network=CamResNet18,
     input_size=224,
-    recipe=Recipe(learning_rate=2e-4, epochs=14, batch_size=16, patch_share=1, max_turn=15),
+    recipe=FineTuning(learning_rate=2e-4, epochs=14, batch_size=16, patch_share=1, max_turn=15),
     choices={"attention": ("both", "first", "last", "none")},
 )

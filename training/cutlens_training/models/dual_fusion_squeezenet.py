@@ -4,8 +4,9 @@ import torch
 from torch import Tensor, nn
 from torchvision.models import SqueezeNet1_0_Weights, squeezenet1_0
 
-from cutlens_training.models.base import Classifier, ModelSpec, Recipe, Weights
+from cutlens_training.models.base import Classifier, ModelSpec, Weights
 from cutlens_training.models.pretrained import start_from
+from cutlens_training.models.recipes import FineTuning
 
 
 def _convolution(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
@@ -81,6 +82,6 @@ SPEC = ModelSpec(
     pretrained=SqueezeNet1_0_Weights.IMAGENET1K_V1.url,
     network=DualFusionSqueezeNet,
     input_size=227,
-    recipe=Recipe(learning_rate=5e-4, epochs=30, batch_size=16, min_steps=320, max_turn=15),
+    recipe=FineTuning(learning_rate=5e-4, epochs=30, batch_size=16, min_steps=320, max_turn=15),
     fit="pad",
 )

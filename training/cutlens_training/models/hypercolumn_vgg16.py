@@ -1,6 +1,7 @@
 """The rice study's model: VGG16's hypercolumn, mRMR and an extreme learning machine."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -8,18 +9,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.models.vgg import cfgs, make_layers
 
-from cutlens_training.models.base import (
-    Features,
-    Labelled,
-    ModelSpec,
-    SolvedClassifier,
-    SolvedRecipe,
-    Weights,
-)
+from cutlens_training.models.base import Classifier, Features, Labelled, ModelSpec, Weights
 from cutlens_training.models.elm import RandomUnits, solve_outputs
 from cutlens_training.models.light import spatial_mean
 from cutlens_training.models.mrmr import mrmr_scores, three_states
 from cutlens_training.models.pretrained import WrongWeightsError, start_from
+from cutlens_training.models.recipes import ClosedForm
 
 CHANNELS, CONNECTED, UNITS = 4224, 1024, 35_000
 # The hidden layer for all 5,248 features would be 735 MB, over a bundle's limit.
@@ -34,12 +29,12 @@ _LOGIT_SCALE = 8
 
 class _Trial(NamedTuple):
     subset: int
-    errors: Tensor  # Squared, for each validation photo.
+    ridge: float
+    errors: Tensor  # Squared, for each tuning photo.
     accuracy: float
-    output_weights: Tensor
 
 
-class HypercolumnVgg16(SolvedClassifier):
+class HypercolumnVgg16(Classifier):
     chosen: Tensor
     centre: Tensor
     spread: Tensor
@@ -99,24 +94,25 @@ class HypercolumnVgg16(SolvedClassifier):
         return self.logits(features.pooled)
 
     @torch.no_grad()
-    def solve(self, training: Labelled, validation: Labelled) -> None:
-        ranking = mrmr_scores(three_states(training.features), training.labels).argsort(
-            descending=True, stable=True
+    def solve(self, photos: Labelled, is_for_tuning: Tensor) -> None:
+        """Choose the subset and ridge on the rows `is_for_tuning`, then fit to all the rows."""
+        fitted, tuning = (
+            Labelled(*(c[rows] for c in photos)) for rows in (~is_for_tuning, is_for_tuning)
         )
-        trials = []
+        ranking, trials = _ranking(fitted), []
         for subset in self._subsets:
-            self._select(ranking[:subset], training.features)
-            trials.append(self._best_ridge(training, validation))
+            self._select(ranking[:subset], fitted.features)
+            trials.append(self._best_ridge(fitted, tuning))
         # The smallest that is within one standard error of the best: size costs memory.
         best = min((trial.errors for trial in trials), key=lambda errors: errors.mean().item())
-        limit = best.mean() + best.std() / math.sqrt(len(best))
+        limit = best.mean() + best.std(correction=0) / math.sqrt(len(best))
         kept = next(trial for trial in trials if trial.errors.mean() <= limit)
-        self._select(ranking[: kept.subset], training.features)
-        self.head.weight.copy_(_LOGIT_SCALE * kept.output_weights.T)
+        self._select(_ranking(photos)[: kept.subset], photos.features)
+        self.head.weight.copy_(_LOGIT_SCALE * self._solutions(photos, [kept.ridge])[0].T)
         self.head.bias.zero_()
-        self._linearise(training.features)
+        self._linearise(photos.features)
         self.facts = {"Features kept": f"{kept.subset} of {len(ranking)}"} | {
-            f"Validation accuracy with {t.subset} features": f"{t.accuracy:.1%}" for t in trials
+            f"Tuning accuracy with {t.subset} features": f"{t.accuracy:.1%}" for t in trials
         }
 
     def _select(self, chosen: Tensor, features: Tensor) -> None:
@@ -125,23 +121,18 @@ class HypercolumnVgg16(SolvedClassifier):
         # The floor keeps a channel that hardly varies from amplifying rounding.
         self.spread = features[:, chosen].std(0).maximum(0.05 * self.centre.abs()).clamp(min=1e-4)
 
-    def _best_ridge(self, training: Labelled, validation: Labelled) -> _Trial:
-        counts = training.labels.bincount()
-        one_hot = torch.eye(self.head.out_features)
-        solutions = solve_outputs(
-            self.units,
-            self._selected(training.features),
-            one_hot[training.labels],
-            (counts.float().mean() / counts)[training.labels],
-            _RIDGES,
-        )
-        trials = []
-        for weights in solutions:
-            batches = self._selected(validation.features).split(256)
+    def _solutions(self, photos: Labelled, ridges: Sequence[float]) -> list[Tensor]:
+        counts, targets = photos.labels.bincount(), torch.eye(self.head.out_features)[photos.labels]
+        weights = (counts.float().mean() / counts)[photos.labels]
+        return solve_outputs(self.units, self._selected(photos.features), targets, weights, ridges)
+
+    def _best_ridge(self, fitted: Labelled, tuning: Labelled) -> _Trial:
+        trials, batches = [], self._selected(tuning.features).split(256)
+        for ridge, weights in zip(_RIDGES, self._solutions(fitted, _RIDGES), strict=True):
             outputs = torch.cat([self.units(batch) @ weights for batch in batches])
-            errors = (outputs - one_hot[validation.labels]).square().sum(1)
-            accuracy = (outputs.argmax(1) == validation.labels).float().mean().item()
-            trials.append(_Trial(len(self.chosen), errors, accuracy, weights))
+            errors = (outputs - torch.eye(outputs.shape[1])[tuning.labels]).square().sum(1)
+            accuracy = (outputs.argmax(1) == tuning.labels).float().mean().item()
+            trials.append(_Trial(len(self.chosen), ridge, errors, accuracy))
         return min(trials, key=lambda trial: trial.errors.mean().item())
 
     def _linearise(self, features: Tensor) -> None:
@@ -156,6 +147,11 @@ class HypercolumnVgg16(SolvedClassifier):
         self.evidence.load_state_dict(
             {"weight": direct[:, :, None, None], "bias": -direct @ features[:, :CHANNELS].mean(0)}
         )
+
+
+def _ranking(photos: Labelled) -> Tensor:
+    scores = mrmr_scores(three_states(photos.features), photos.labels)
+    return scores.argsort(descending=True, stable=True)
 
 
 def _units_for(subset: int) -> RandomUnits:
@@ -182,7 +178,7 @@ SPEC = ModelSpec(
     pretrained="timm/vgg16.tv_in1k",
     network=HypercolumnVgg16,
     input_size=224,
-    recipe=SolvedRecipe(epochs=2, max_rows=12_000),
+    recipe=ClosedForm(epochs=2, max_photos=12_000),
     fit="pad",
     choices={"subset": ("auto", *map(str, SUBSETS))},
     caution="This model is for a PC. For an answer within 0.3 s on a phone, use --model phone.",

@@ -3,8 +3,9 @@
 import timm
 from torch import Tensor
 
-from cutlens_training.models.base import Classifier, ModelSpec, Recipe, Weights
+from cutlens_training.models.base import Classifier, ModelSpec, Weights
 from cutlens_training.models.pretrained import start_from
+from cutlens_training.models.recipes import FineTuning
 
 
 class Phone(Classifier):
@@ -27,7 +28,7 @@ SPEC = ModelSpec(
     pretrained="timm/mobilenetv4_conv_small.e2400_r224_in1k",
     network=Phone,
     input_size=192,
-    recipe=Recipe(
+    recipe=FineTuning(
         learning_rate=1e-3,
         head_rate_scale=10,
         epochs=30,

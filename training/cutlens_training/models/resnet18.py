@@ -2,8 +2,9 @@
 
 import timm
 
-from cutlens_training.models.base import Classifier, ModelSpec, Recipe, Weights
+from cutlens_training.models.base import Classifier, ModelSpec, Weights
 from cutlens_training.models.pretrained import start_from
+from cutlens_training.models.recipes import FineTuning
 
 
 class ResNet18(Classifier):
@@ -18,7 +19,7 @@ SPEC = ModelSpec(
     pretrained="timm/resnet18.tv_in1k",
     network=ResNet18,
     input_size=224,
-    recipe=Recipe(
+    recipe=FineTuning(
         learning_rate=5e-4, head_rate_scale=10, epochs=8, patch_share=4 / 7, frozen=("conv1", "bn1")
     ),
 )

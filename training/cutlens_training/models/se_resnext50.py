@@ -5,10 +5,11 @@ from timm.layers import SEModule
 from timm.models.resnet import Bottleneck
 from torch import Tensor
 
-from cutlens_training.models.base import Classifier, ModelSpec, Recipe, Weights
+from cutlens_training.models.base import Classifier, ModelSpec, Weights
 from cutlens_training.models.gates import open_gate
 from cutlens_training.models.learned_groups import IndexedGroupConv, LearnedGroupConv
 from cutlens_training.models.pretrained import start_from
+from cutlens_training.models.recipes import FineTuning
 
 _LASSO_WEIGHT = 1e-5
 _PRUNING_ENDS = 0.5
@@ -54,7 +55,7 @@ SPEC = ModelSpec(
     pretrained="timm/resnext50_32x4d.a1h_in1k",
     network=SeResNeXt50,
     input_size=128,
-    recipe=Recipe(learning_rate=5e-4, epochs=20, batch_size=20, max_turn=15),
+    recipe=FineTuning(learning_rate=5e-4, epochs=20, batch_size=20, max_turn=15),
     fit="pad",
     choices={"learned_groups": ("off", "2", "4", "8")},
 )

@@ -5,11 +5,26 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from cutlens_core.tasks import Task
-from cutlens_training.evaluation.fitness import ENOUGH_PIECES, Fitness
+from cutlens_training.evaluation.fitness import ENOUGH_PIECES, Fitness, stated_rate
 
 _LABELS_NAMED = 5
 _SENTENCES = {
     "fit": ("The model is fit to try in the field.", "此模型可以到现场试用。"),
+    "not shown": (
+        "The model is not yet shown to be fit. You can export it, but don't rely on its answers.",
+        "尚不能证明此模型可用。可以导出，但不要依赖它的答案。",
+    ),
+    "too few": (
+        "It was measured on {photos} photos in {groups} groups, too few to tell how good it is.",
+        "考核只用了 {groups} 组共 {photos} 张照片，太少，还看不出它有多好。",
+    ),
+    "surroundings": (
+        "The surroundings alone give away {labels}: a board, a background or a time stamp at the "
+        "photos' edges. The model may have learnt those and not the goods. Photograph every label "
+        "in the same surroundings.",
+        "只看周围环境就能认出{labels}，例如照片边缘的案板、背景或时间水印。"
+        "模型学到的可能是环境而不是货品：请在相同环境下拍摄每个标签。",
+    ),
     "guesses": (
         "The model is not fit for use: it is not shown to be better than guessing.",
         "此模型不能使用：看不出它比瞎猜更准。",
@@ -28,12 +43,25 @@ _SENTENCES = {
         'An honest seller would be told "mismatch" for up to {wrong:.0%} of photos.',
         "诚实的商户最多约有 {wrong:.0%} 的照片会被判为“不符”。",
     ),
+    "worst": (
+        "That is worst for {label}: up to {wrong:.0%}.",
+        "其中{label}最严重：最多约 {wrong:.0%}。",
+    ),
+    "catches": (
+        "It would catch {one:.0%} of false claims from one photo, and {three:.0%} from three.",
+        "对于以假充真，一张照片能查出 {one:.0%}，三张照片能查出 {three:.0%}。",
+    ),
+    "swaps": (
+        "Even from three, it mostly misses {swaps}.",
+        "即使有三张照片，也多半查不出{swaps}。",
+    ),
+    "swap": ("{one} sold as {other} ({share:.0%} caught)", "{one}冒充{other}（查出 {share:.0%}）"),
     "confuses": ("It confuses {pairs}.", "容易混淆：{pairs}。"),
     "pair": ("{one} with {other} ({share:.0%})", "把{one}当成{other}（{share:.0%}）"),
     "never found": ("It never recognised {labels}.", "它一次也没有认出{labels}。"),
     "market": (
-        "--model market would do clearly better: {accuracy:.0%} right on the same photos.",
-        "改用 --model market 会明显更好：同一批照片的正确率为 {accuracy:.0%}。",
+        "--model market would do clearly better: about {accuracy:.0%} right on the same photos.",
+        "改用 --model market 会明显更好：同一批照片的正确率约为 {accuracy:.0%}。",
     ),
     "not market": (
         "These photos don't show that --model market would do better ({accuracy:.0%}).",
@@ -75,16 +103,28 @@ def conclusion(fitness: Fitness, task: Task, language: Literal["en", "zh"] = "en
     def labels(chosen: Sequence[str]) -> str:
         return listed([names[name] for name in dict.fromkeys(chosen)])
 
+    def pairs(key: str, found: Sequence[tuple[str, str, float]]) -> str:
+        return listed([say(key, one=names[a], other=names[b], share=s) for a, b, s in found])
+
     def sentences() -> Iterator[str]:
-        measured = fitness.measured
-        low, high = measured.interval
-        yield say(fitness.fault or "fit")
+        measured, doubts = fitness.measured, fitness.doubts(len(names))
+        (low, high), checks = measured.interval, measured.checks
+        yield say(fitness.fault or ("not shown" if doubts else "fit"))
+        if "too few" in doubts and not fitness.fault:
+            yield say("too few", **dict(measured))
+        if fitness.told_by_surroundings:
+            yield say("surroundings", labels=labels(fitness.told_by_surroundings))
         yield say("answers", **dict(measured), low=low, high=high)
-        # Rounded up, since it is a promise.
-        yield say("mismatch", wrong=math.ceil(round(100 * fitness.stated_wrong, 6)) / 100)
-        if pairs := fitness.confused:
-            each = [say("pair", one=names[a], other=names[b], share=share) for a, b, share in pairs]
-            yield say("confuses", pairs=listed(each))
+        yield say("mismatch", wrong=_rounded_up(fitness.stated_wrong))
+        if checks and fitness.of_three_photos:
+            worst = max(checks.by_label, key=lambda own: stated_rate(own.accused, own.photos))
+            rate = _rounded_up(stated_rate(worst.accused, worst.photos))
+            yield say("worst", label=names[worst.label], wrong=rate)
+            yield say("catches", one=checks.caught, three=fitness.of_three_photos.caught)
+        if fitness.unseen_swaps:
+            yield say("swaps", swaps=pairs("swap", fitness.unseen_swaps))
+        if fitness.confused:
+            yield say("confuses", pairs=pairs("pair", fitness.confused))
         if fitness.never_found:
             yield say("never found", labels=labels(fitness.never_found))
         if fitness.market_accuracy is not None:
@@ -93,8 +133,13 @@ def conclusion(fitness: Fitness, task: Task, language: Literal["en", "zh"] = "en
         for source, lonely in fitness.from_one_source.items():
             if lonely:
                 yield say(source, labels=labels(lonely))
-        weak = [*fitness.never_found, *(pair[0] for pair in pairs), *fitness.few_pieces]
+        weak = [*fitness.never_found, *(pair[0] for pair in fitness.confused), *fitness.few_pieces]
         few = say("few", enough=ENOUGH_PIECES) if fitness.few_pieces else ""
         yield say("next", labels=labels(weak) or say("every label")) + few
 
     return list(sentences())
+
+
+def _rounded_up(share: float) -> float:
+    """To a whole per cent, upwards, since it is a promise."""
+    return math.ceil(round(100 * share, 6)) / 100

@@ -14,7 +14,7 @@ from cutlens_training.dataset.store import Store
 from cutlens_training.dataset.summary import count_table, findings
 from cutlens_training.evaluation.inference import Predictions
 from cutlens_training.models.base import Classifier, to_unit_range
-from cutlens_training.models.heat_map import answer_and_heat_map
+from cutlens_training.models.heat_map import logits_and_heat_map
 from cutlens_training.report import pictures
 from cutlens_training.report.conclusion import conclusion
 from cutlens_training.runs import Results, Run
@@ -29,12 +29,12 @@ def write_report(
     model: Classifier,
     validation: Predictions,
     given: NDArray[np.int64],
-    store: Store,
 ) -> None:
     """`given` is each validation photo's label, or -1 if it is refused."""
     assert results.fitness
+    store = run.all_pixels
     page = {
-        "id": run.id,
+        "id": run.settings.id,
         "settings": run.settings,
         "results": results,
         "labels": run.audit.labels,
@@ -74,7 +74,7 @@ def _heat_maps(model: Classifier, answers: Predictions, store: Store) -> list[di
     indices = np.unique(np.linspace(0, len(answers.examples) - 1, _HEAT_MAPS_SHOWN).astype(int))
     photos = store.read([answers.examples[index].slot for index in indices])
     features = model.forward_features(to_unit_range(torch.from_numpy(photos).to(model.mean.device)))
-    _, maps = answer_and_heat_map(model, model.place_by_place(), features)
+    _, maps = logits_and_heat_map(model, model.place_by_place(), features)
     return [
         _exhibit(answers, index, Image.fromarray(overlay(photo, heat)))
         for index, photo, heat in zip(indices, photos, maps.cpu().numpy(), strict=True)

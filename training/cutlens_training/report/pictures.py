@@ -33,7 +33,7 @@ def curves(history: Sequence[Epoch]) -> str:
 def feature_plot(answers: Predictions) -> str:
     figure = Figure((5.5, 4.5), layout="constrained")
     axes = figure.subplots()
-    points = PCA(2, random_state=0).fit_transform(normalize(answers.features))
+    points = PCA(2, random_state=0).fit_transform(normalize(answers.pooled))
     for label in sorted(set(answers.truth)):
         (x, y), colour = points[answers.truth == label].T, label_colour(label)
         axes.scatter(x, y, s=12, alpha=0.6, color=colour, linewidths=0)

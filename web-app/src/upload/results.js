@@ -25,7 +25,7 @@ export function sampleResult(photos) {
   if (results.length < photos.length) return null;
   // A photo that was not judged might have disagreed.
   if (results.some(({ outcome }) => outcome === "error")) return notJudged(photo, "sample_incomplete");
-  return { photo, ...judgeSample(results) };
+  return { photo, ...judgeSample(results, photos[0].model.check_rules) };
 }
 
 /** A count of things that the model doesn't know, or can't see, would mislead. @param {Result} result */

@@ -1,4 +1,5 @@
 // A record's log, and merging two copies of a record.
+import { checksOf } from "../../shared/checks.js";
 import { DELETED_PHOTO, deletionsOf, timeText } from "./record.js";
 
 /** @type {Field[]} */
@@ -43,8 +44,8 @@ export function changed(record, id, field, to, mayJoin) {
 
 /** So that deleting the photo that disagreed can't make the rest agree. @param {Inspection} record @param {Inspection} deleted */
 export function remembering(record, deleted) {
-  const { outcome, reason, label, confidence, probabilities } = deleted;
-  const verdict = { outcome, reason, label, confidence, probabilities };
+  const { outcome, reason, label, confidence, probabilities, checks, evidence } = deleted;
+  const verdict = { outcome, reason, label, confidence, probabilities, checks, evidence };
   const known = deletionsOf(record).map(({ from }) => from);
   const own = { time: nextTime(record), field: DELETED_PHOTO, from: deleted.id, to: null, verdict };
   return {
@@ -53,12 +54,20 @@ export function remembering(record, deleted) {
   };
 }
 
+/** A replacer for JSON.stringify, since another app writes keys in another order. @param {string} _ @param {unknown} value */
+const inKeyOrder = (_, value) => (value?.constructor === Object ? Object.entries(value).sort() : value);
+
 /** Both logs, where the latest change wins. `own` itself if nothing is new. @param {Inspection} own @param {Inspection} other */
 export function merged(own, other) {
   /** @param {Inspection} record */
-  const fixed = ({ time, phone, task, model, sample, outcome, reason, probabilities }) => {
+  const fixed = (record) => {
+    const { time, phone, task, model, sample, outcome, reason, probabilities, evidence, check_rules: rules } = record;
     const shares = Object.entries(probabilities).map(([name, share]) => `${name} ${Math.fround(share)}`);
-    return JSON.stringify([Date.parse(time), phone, task, model, sample, outcome, reason, shares.sort()]);
+    const pooled = [checksOf(record), evidence ?? null, rules ?? []];
+    return JSON.stringify(
+      [Date.parse(time), phone, task, model, sample, outcome, reason, shares.sort(), pooled],
+      inKeyOrder,
+    );
   };
   const sha256 = { ...own.sha256 };
   let isSame = fixed(own) === fixed(other);

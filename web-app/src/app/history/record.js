@@ -1,4 +1,5 @@
 // Making and reading records, as docs/pack.md describes them.
+import { checksOf } from "../../shared/checks.js";
 import { judgeSample } from "../../shared/sample.js";
 
 /** The correction for goods that have none of the task's labels. */
@@ -30,7 +31,7 @@ export function newRecord(model, { verdict, heatMap }, milliseconds, phone, earl
       labels: model.labels.map(({ name, en, zh }) => ({ name, en, zh })),
     },
     ...{ model: model.sha256, model_id: model.id, model_date: model.date, practice: model.practice },
-    ...{ ...verdict, heat_map: heatMap, milliseconds, correction: null, changes: [] },
+    ...{ ...verdict, check_rules: model.check_rules, heat_map: heatMap, milliseconds, correction: null, changes: [] },
     sha256: { photo: null, input: null, original: null },
   };
 }
@@ -59,15 +60,15 @@ export function entriesOf(records) {
     if (verdict && !verdicts.has(from)) verdicts.set(from, verdict);
   }
   const sample = [...verdicts.values()];
-  const joint = sample.length > 1 ? judgeSample(sample) : null;
+  const joint = sample.length > 1 ? judgeSample(sample, inOrder[0].check_rules ?? []) : null;
   return inOrder.map((record) => ({ record, sample, conclusion: joint ?? record }));
 }
 
 /** @param {Entry} entry */
 export function checkOf({ record, conclusion }) {
   if (record.sold_as === null) return null;
-  if (conclusion.label === null) return "cannot_tell";
-  return conclusion.label === record.sold_as ? "match" : "mismatch";
+  const check = checksOf(conclusion)[record.sold_as];
+  return check === "cannot tell" ? "cannot_tell" : check;
 }
 
 /** By the model or by the inspector. @param {Entry} entry */

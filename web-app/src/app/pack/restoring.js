@@ -1,4 +1,5 @@
 // Reading a pack with every check, before any of it is kept.
+import { checksOf } from "../../shared/checks.js";
 import { sha256 } from "../checksum.js";
 import { latestValues } from "../history/changes.js";
 import { KINDS, pathOf, restore } from "../history/history.js";
@@ -94,6 +95,7 @@ function checked(given) {
     [record, ...deletionsOf(record).map(({ verdict }) => verdict)].every((verdict) => isVerdict(verdict, names)),
     `${id}: label`,
   );
+  must(areRules(record.check_rules ?? [], names), `${id}: check_rules`);
   must(
     [null, ...names].includes(record.sold_as) && [null, OTHER, ...names].includes(record.correction),
     `${id}: correction`,
@@ -116,6 +118,23 @@ function isVerdict(verdict, names) {
   if (!verdict || names.length < 2 || ![verdict.confidence, ...shares].every(Number.isFinite)) return false;
   if (Object.keys(verdict.probabilities).length !== names.length || typeof (verdict.reason ?? "") !== "string")
     return false;
+  const [checks, { evidence }] = [checksOf(verdict), verdict];
+  const allowed = (/** @type {string} */ name) => (name === verdict.label ? ["match"] : ["mismatch", "cannot tell"]);
+  if (!names.every((name) => allowed(name).includes(checks[name]))) return false;
+  if (evidence && !(Number.isFinite(evidence.typicality) && isByLabel(evidence.support, names))) return false;
   if (verdict.label === null) return ["unsure", "unfamiliar", "retake"].includes(verdict.outcome);
   return verdict.outcome === "recognised" && verdict.probabilities[verdict.label] === Math.max(...shares);
 }
+
+/** @param {Record<string, number>} numbers @param {string[]} names */
+const isByLabel = (numbers, names) =>
+  Object.keys(numbers).length === names.length && names.every((name) => Number.isFinite(numbers[name]));
+
+/** They must rise in size from one photo. @param {CheckRule[]} rules @param {string[]} names */
+const areRules = (rules, names) =>
+  rules.every(
+    (rule, at) =>
+      (at ? rule.photos > rules[at - 1].photos : rule.photos === 1) &&
+      [rule.min_typicality, rule.min_confidence].every(Number.isFinite) &&
+      isByLabel(rule.min_support, names),
+  );

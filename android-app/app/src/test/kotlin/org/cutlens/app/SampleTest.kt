@@ -3,13 +3,12 @@ package org.cutlens.app
 import android.app.Activity
 import org.cutlens.app.bundle.Manifest
 import org.cutlens.app.bundle.Names
+import org.cutlens.app.bundle.checkRules
 import org.cutlens.app.bundle.doubles
-import org.cutlens.app.bundle.getEnum
 import org.cutlens.app.bundle.objects
 import org.cutlens.app.bundle.orNull
 import org.cutlens.app.history.Match
-import org.cutlens.app.model.Candidate
-import org.cutlens.app.model.Verdict
+import org.cutlens.app.history.toVerdict
 import org.cutlens.app.model.decide
 import org.cutlens.app.model.judgeSample
 import org.cutlens.app.ui.MainActivity
@@ -87,27 +86,43 @@ class SampleTest : AppTest() {
     }
 
     @Test
+    fun aPhotoWithNoAnswerCanStillRefuteAClaimAndTheRecordKeepsThat() {
+        val main = judged("loin.jpg").get()
+        import("unsure-but-refuting.cutlens")
+        main.pick("loin.jpg")
+        main.chooseSoldAs(1)
+        assertEquals(listOf("Not sure", "Mismatch"), listOf(R.id.headline, R.id.match).map { main.shown(it) })
+        killProcess()
+        assertEquals(Match.MISMATCH, app.history.newestFirst().first().match)
+    }
+
+    @Test
     fun theRuleGivesTheSharedVectors() {
-        val vectors = JSONObject(fixture("samples.json").readText())
         val mutton = ZipFile(fixture("mutton.cutlens")).use {
             JSONObject(it.getInputStream(it.getEntry("manifest.json")).reader().readText())
         }
-        val labels = JSONArray(listOf("a", "b", "c").map { Names(it, it, it).toJson() })
-        val manifest = Manifest.parse("${mutton.put("labels", labels).put("thresholds", vectors.get("thresholds"))}")
-        fun verdictOf(name: String) = vectors.getJSONObject("outputs").getJSONObject(name).run {
-            val outputs = keys().asSequence().associateWith { key -> getJSONArray(key).doubles().map { it.toFloat() } }
-            decide(manifest, outputs.mapValues { it.value.toFloatArray() })
-        }
-        val samples = vectors.getJSONArray("samples").objects()
-        assertTrue(samples.isNotEmpty())
-        for (sample in samples) {
-            val joint = judgeSample(sample.getJSONArray("photos").run { List(length()) { verdictOf(getString(it)) } })
-            assertEquals(
-                sample.toString(),
-                listOf("outcome", "reason", "label").map { sample.orNull(it, sample::getString) },
-                listOf(joint.outcome.name.lowercase(), joint.reason, joint.answer?.label?.name),
-            )
-            assertEquals(sample.toString(), sample.getDouble("confidence"), joint.ranking[0].probability, 1e-6)
+        mutton.put("labels", JSONArray(LABELS.map(Names::toJson)))
+        for (kind in listOf("with check rules", "without")) {
+            val vectors = JSONObject(fixture("samples.json").readText()).getJSONObject(kind)
+            for (key in listOf("thresholds", "check_rules")) mutton.put(key, vectors.get(key))
+            val manifest = Manifest.parse("$mutton")
+            fun verdictOf(name: String) = vectors.getJSONObject("outputs").getJSONObject(name).run {
+                val outputs = keys().asSequence().associateWith { getJSONArray(it).doubles().map(Double::toFloat) }
+                decide(manifest, outputs.mapValues { it.value.toFloatArray() })
+            }
+            val samples = vectors.getJSONArray("samples").objects()
+            assertTrue(samples.isNotEmpty())
+            for (sample in samples) {
+                val photos = sample.getJSONArray("photos").run { List(length()) { verdictOf(getString(it)) } }
+                val joint = photos.singleOrNull() ?: judgeSample(photos, manifest.checkRules)
+                assertEquals(
+                    sample.toString(),
+                    listOf("outcome", "reason", "label").map { sample.orNull(it, sample::getString) },
+                    listOf(joint.outcome.name.lowercase(), joint.reason, joint.answer?.label?.name),
+                )
+                assertEquals("$sample", sample.getJSONArray("checks"), JSONArray(joint.checks.values.map { it.key }))
+                assertEquals("$sample", sample.getDouble("confidence"), joint.ranking[0].probability, 1e-6)
+            }
         }
     }
 
@@ -116,21 +131,17 @@ class SampleTest : AppTest() {
         val samples = JSONArray(fixture("random-samples.json").readText()).objects()
         assertTrue(samples.isNotEmpty())
         for (sample in samples) {
-            val expected = sample.toVerdict()
-            val joint = judgeSample(sample.getJSONArray("photos").objects().map { it.toVerdict() })
+            val expected = sample.toVerdict(LABELS)
+            val photos = sample.getJSONArray("photos").objects().map { it.toVerdict(LABELS) }
+            val joint = judgeSample(photos, sample.checkRules(LABELS))
             assertEquals(
                 sample.toString(),
-                listOf(expected.outcome, expected.reason, expected.answer?.label),
-                listOf(joint.outcome, joint.reason, joint.answer?.label),
+                listOf(expected.outcome, expected.reason, expected.answer?.label, expected.checks),
+                listOf(joint.outcome, joint.reason, joint.answer?.label, joint.checks),
             )
             assertEquals(expected.ranking[0].probability, joint.ranking[0].probability, 1e-9)
         }
     }
-
-    private fun JSONObject.toVerdict(): Verdict {
-        val labels = listOf("a", "b", "c")
-        val probabilities = getJSONObject("probabilities").toJSONArray(JSONArray(labels))?.doubles().orEmpty()
-        val candidates = labels.map { Names(it, it, it) }.zip(probabilities, ::Candidate)
-        return Verdict(getEnum("outcome"), orNull("reason", ::getString), candidates, null)
-    }
 }
+
+private val LABELS = listOf("a", "b", "c").map(Names::plain)

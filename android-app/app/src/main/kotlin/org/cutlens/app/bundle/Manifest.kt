@@ -9,6 +9,8 @@ import java.time.DateTimeException
 import java.time.OffsetDateTime
 
 const val PROBABILITIES = "probabilities"
+const val TYPICALITY = "typicality"
+const val SUPPORT = "support"
 
 data class Names(val name: String, val en: String, val zh: String) {
     fun toJson(): JSONObject = JSONObject().put("name", name).put("en", en).put("zh", zh)
@@ -36,6 +38,7 @@ class Threshold(
     val maximum: Double?,
     val outcome: Outcome,
     val reason: String?,
+    val canRefute: Boolean,
 )
 
 data class Checksum(val sha256: String, val bytes: Long)
@@ -68,8 +71,10 @@ class Manifest private constructor(json: JSONObject) {
             it.orNull("maximum", it::getDouble),
             it.getEnum("outcome"),
             it.orNull("reason", it::getString),
+            it.optBoolean("can_refute"),
         )
     }
+    val checkRules = json.checkRules(labels)
     val checksums = listOf(MODEL_FILE, PROBE_FILE).associateWith { name ->
         json.getJSONObject("files").getJSONObject(name).run { Checksum(getString("sha256"), getLong("bytes")) }
     }
@@ -86,6 +91,7 @@ class Manifest private constructor(json: JSONObject) {
         val sizes = outputs.associate { it.name to it.expected.size }
         require(labels.size >= 2 && sizes[PROBABILITIES] == labels.size) { "labels" }
         require(thresholds.all { sizes[it.score] == 1 && it.outcome != Outcome.RECOGNISED }) { "thresholds" }
+        require(checkRules.isEmpty() || (sizes[TYPICALITY] == 1 && sizes[SUPPORT] == labels.size)) { CHECK_RULES }
     }
 
     companion object {

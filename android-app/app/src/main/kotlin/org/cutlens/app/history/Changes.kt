@@ -54,6 +54,7 @@ val Entry.deletions get() = changes.filter { it.field == DELETED_PHOTO }
 fun Entry.mergedWith(other: Entry): Entry {
     fun fixed(entry: Entry) = with(entry) {
         listOf(time.toInstant(), phone, task.name, modelChecksum, sampleId, verdict.outcome, verdict.reason) +
+            listOf(verdict.checks, verdict.evidence, checkRules) +
             verdict.candidates.associate { it.label.name to it.probability.toFloat() }
     }
     require(fixed(this) == fixed(other)) { "$id differs from this phone's" }

@@ -2,6 +2,7 @@ package org.cutlens.app.history
 
 import org.cutlens.app.bundle.Manifest
 import org.cutlens.app.bundle.Names
+import org.cutlens.app.bundle.checkRules
 import org.cutlens.app.bundle.objects
 import org.cutlens.app.bundle.orNull
 import org.cutlens.app.model.Verdict
@@ -32,6 +33,7 @@ class Entry(val json: JSONObject, wholeSample: List<Verdict>? = null) {
     val milliseconds = json.orNull("milliseconds", json::getLong)
     val phone = json.text("phone").orEmpty()
     val verdict = json.toVerdict(labels)
+    val checkRules = json.checkRules(labels)
     val changes = json.optJSONArray("changes")?.objects().orEmpty().map(::Change)
     val soldAs = json.text(Field.SOLD_AS.key)?.let(::label)
 
@@ -48,15 +50,10 @@ class Entry(val json: JSONObject, wholeSample: List<Verdict>? = null) {
     val sample = wholeSample ?: listOf(verdict)
 
     /** What counts: the photo's own verdict, or its sample's. */
-    val conclusion: Verdict by lazy { if (sample.size > 1) judgeSample(sample) else verdict }
+    val conclusion: Verdict by lazy { if (sample.size > 1) judgeSample(sample, checkRules) else verdict }
 
     val match: Match
-        get() = when {
-            soldAs == null -> Match.NOT_ASKED
-            conclusion.answer == null -> Match.CANNOT_TELL
-            conclusion.answer?.label?.name == soldAs.name -> Match.MATCH
-            else -> Match.MISMATCH
-        }
+        get() = soldAs?.let { Match.valueOf(conclusion.checks.getValue(it.name).name) } ?: Match.NOT_ASKED
 
     /** By the model or by the inspector. */
     val isNotAsSold: Boolean

@@ -1,10 +1,14 @@
 package org.cutlens.app.history
 
+import org.cutlens.app.bundle.CHECK_RULES
 import org.cutlens.app.bundle.Manifest
 import org.cutlens.app.bundle.Names
+import org.cutlens.app.bundle.byLabel
 import org.cutlens.app.bundle.doubles
 import org.cutlens.app.bundle.getEnum
 import org.cutlens.app.model.Candidate
+import org.cutlens.app.model.Check
+import org.cutlens.app.model.Evidence
 import org.cutlens.app.model.HeatMap
 import org.cutlens.app.model.Recognition
 import org.cutlens.app.model.Verdict
@@ -18,6 +22,7 @@ fun now(): OffsetDateTime = OffsetDateTime.now().truncatedTo(ChronoUnit.MILLIS)
 fun entryOf(id: String, model: Manifest, recognition: Recognition, phone: Phone): Entry =
     blankEntry(id, now(), model.task, model.modelChecksum, recognition.verdict, phone.id).with(
         Field.INSPECTOR.key to phone.inspector.orEmpty(),
+        CHECK_RULES to JSONArray(model.checkRules.map { it.toJson() }),
         "practice" to model.practice,
         "milliseconds" to Math.round(recognition.totalMs),
         "model_id" to model.id,
@@ -49,13 +54,23 @@ fun JSONObject.putVerdict(verdict: Verdict): JSONObject = put("outcome", verdict
     .put("label", verdict.answer?.label?.name ?: JSONObject.NULL)
     .put("confidence", verdict.ranking.first().probability)
     .put("probabilities", JSONObject(verdict.candidates.associate { it.label.name to it.probability }))
+    .put("checks", JSONObject(verdict.checks.mapValues { it.value.key }))
+    .put("evidence", verdict.evidence?.toJson() ?: JSONObject.NULL)
 
-fun JSONObject.toVerdict(labels: List<Names>) = Verdict(
-    getEnum("outcome"),
-    text("reason"),
-    labels.map { Candidate(it, getJSONObject("probabilities").getDouble(it.name)) },
-    optJSONObject("heat_map")?.toHeatMap(),
-)
+private fun Evidence.toJson() = JSONObject().put("typicality", typicality).put("support", JSONObject(support))
+
+/** An older record has no checks, and gets those that its label gave at the time. */
+fun JSONObject.toVerdict(labels: List<Names>): Verdict {
+    val candidates = labels.map { Candidate(it, getJSONObject("probabilities").getDouble(it.name)) }
+    val verdict = Verdict(getEnum("outcome"), text("reason"), candidates, optJSONObject("heat_map")?.toHeatMap())
+    val stored = optJSONObject("checks") ?: return verdict
+    val checks = labels.associate { label -> label.name to Check.entries.first { it.key == stored.get(label.name) } }
+    require(checks.filterValues { it == Check.MATCH }.keys == setOfNotNull(verdict.answer?.label?.name)) { "checks" }
+    val evidence = optJSONObject("evidence")?.run {
+        Evidence(getDouble("typicality"), getJSONObject("support").byLabel(labels))
+    }
+    return verdict.copy(checks = checks, evidence = evidence)
+}
 
 fun JSONObject.toHeatMap() = HeatMap(getInt("side"), getJSONArray("shares").doubles(), getEnum("fit")).also {
     require(it.side in 1..256 && it.shares.size == it.side * it.side) { "heat_map" }

@@ -1,15 +1,34 @@
 package org.cutlens.app.model
 
+import org.cutlens.app.bundle.CheckRule
 import org.cutlens.app.bundle.Manifest
 import org.cutlens.app.bundle.Names
 import org.cutlens.app.bundle.Outcome
 import org.cutlens.app.bundle.PROBABILITIES
+import org.cutlens.app.bundle.SUPPORT
+import org.cutlens.app.bundle.TYPICALITY
 import org.cutlens.app.bundle.Threshold
 
 data class Candidate(val label: Names, val probability: Double)
 
-/** [candidates] are in the manifest's order. */
-data class Verdict(val outcome: Outcome, val reason: String?, val candidates: List<Candidate>, val heatMap: HeatMap?) {
+/** The answer to a claim. [key] is how it is stored. */
+enum class Check(val key: String) { MATCH("match"), MISMATCH("mismatch"), CANNOT_TELL("cannot tell") }
+
+/** The scores that a sample pools, beside the probabilities. [support] is by label. */
+data class Evidence(val typicality: Double, val support: Map<String, Double>)
+
+/**
+ * [candidates] are in the manifest's order. [checks] has the answer for each label, taken as the claim. [evidence] is
+ * null for a photo that can refute nothing, and for a model with no check rules.
+ */
+data class Verdict(
+    val outcome: Outcome,
+    val reason: String?,
+    val candidates: List<Candidate>,
+    val heatMap: HeatMap?,
+    val checks: Map<String, Check> = checksByLabelAlone(outcome, candidates),
+    val evidence: Evidence? = null,
+) {
     val ranking: List<Candidate> get() = candidates.sortedByDescending { it.probability }
 
     /** Null for a refusal, which must never be shown as an answer. */
@@ -20,12 +39,38 @@ data class Verdict(val outcome: Outcome, val reason: String?, val candidates: Li
 fun decide(manifest: Manifest, outputs: Map<String, FloatArray>): Verdict {
     val failed = manifest.thresholds.firstOrNull { !it.passes(outputs.getValue(it.score).single().toDouble()) }
     val probabilities = outputs.getValue(PROBABILITIES).map { if (it.isNaN()) 0.0 else it.toDouble() }
-    return Verdict(
-        failed?.outcome ?: Outcome.RECOGNISED,
-        failed?.reason,
-        manifest.labels.zip(probabilities, ::Candidate),
-        heatMapOf(manifest, outputs),
-    )
+    val candidates = manifest.labels.zip(probabilities, ::Candidate)
+    val verdict = Verdict(failed?.outcome ?: Outcome.RECOGNISED, failed?.reason, candidates, heatMapOf(manifest, outputs))
+    val rule = manifest.checkRules.firstOrNull()?.takeIf { failed?.canRefute != false } ?: return verdict
+    val typicality = outputs.getValue(TYPICALITY).single().toDouble()
+    val support = manifest.labels.map { it.name }.zip(outputs.getValue(SUPPORT).map(Float::toDouble)).toMap()
+    if (!(support.values + typicality).all(Double::isFinite)) return verdict
+    return verdict.checked(Evidence(typicality, support), rule, emptyList())
+}
+
+/** Answers each claim from its support. The top label and those in [spared] are never a mismatch. */
+internal fun Verdict.checked(evidence: Evidence, rule: CheckRule, spared: List<String>): Verdict {
+    val (top, label) = ranking.first().label.name to answer?.label?.name
+    val checks = evidence.support.mapValues { (claim, support) ->
+        when {
+            claim == label -> Check.MATCH
+            claim != top && claim !in spared && support < rule.minSupport.getValue(claim) -> Check.MISMATCH
+            else -> Check.CANNOT_TELL
+        }
+    }
+    return copy(checks = checks, evidence = evidence)
+}
+
+/** Where there is no evidence, a recognised label refutes all the others. */
+private fun checksByLabelAlone(outcome: Outcome, candidates: List<Candidate>): Map<String, Check> {
+    val top = candidates.maxBy { it.probability }
+    return candidates.associate {
+        it.label.name to when {
+            outcome != Outcome.RECOGNISED -> Check.CANNOT_TELL
+            it === top -> Check.MATCH
+            else -> Check.MISMATCH
+        }
+    }
 }
 
 /** Written so that a score that is not a number fails. */

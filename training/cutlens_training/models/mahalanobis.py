@@ -1,4 +1,4 @@
-"""How far a photo lies from the training photos."""
+"""The Mahalanobis distance from the training photos, which finds an unfamiliar setting."""
 
 import numpy as np
 import torch
@@ -6,13 +6,13 @@ from numpy.typing import NDArray
 from sklearn.covariance import LedoitWolf
 from torch import Tensor, nn
 
-from cutlens_training.models.likeness import centre_and_spread
+from cutlens_training.models.prototypes import centre_and_spread
 
 # What int8 moves a pooled feature by, at most, as a share of the features' level.
 _ROUNDING = 0.03
 
 
-class Familiarity(nn.Module):
+class MahalanobisDistance(nn.Module):
     """The Mahalanobis distance of pooled features: about 1, or less, for a training photo."""
 
     def __init__(self, feature_count: int) -> None:

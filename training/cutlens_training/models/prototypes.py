@@ -1,4 +1,4 @@
-"""How like a photo is to each label's training photos."""
+"""Similarity to each label's prototypes, which finds unfamiliar goods in a known setting."""
 
 from typing import Self
 
@@ -15,11 +15,11 @@ _LEAST_PHOTOS = 3
 _MOST_PROTOTYPES = 32
 _MOST_NUMBERS = 150_000
 _MOST_PHOTOS = 2000
-# How fast likeness falls once a photo is nearer to `_other` than to the label.
+# How fast similarity falls once a photo is nearer to `_other` than to the label.
 _OTHER_PENALTY = 10
 
 
-class Likeness(nn.Module):
+class PrototypeSimilarity(nn.Module):
     """The cosine to each label's nearest prototype, a mean of several photos' embeddings."""
 
     centre: Tensor

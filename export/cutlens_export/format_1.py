@@ -6,10 +6,7 @@ import numpy as np
 
 from cutlens_core.bundle.manifest import Outputs, Threshold
 from cutlens_core.verdicts.verdict import top_label
-from cutlens_training.evaluation.thresholds import distance_threshold, retake_thresholds
-
-# An unfinished run goes on to the length that it began with.
-EPOCHS = {"phone": 45, "resnet18": 10, "arcface-resnet18": 10}
+from cutlens_training.evaluation.thresholds import retake_thresholds
 
 
 def thresholds(
@@ -23,8 +20,11 @@ def thresholds(
         if answered.size and answered.mean() >= 0.98:
             break
     both = [*plain, *stressed]
+    distances = [each["distance"].item() for each in both]
+    typical, unusual, rare = np.quantile(distances, (0.5, 0.9, 0.95))
+    farthest = (1 + 3 / len(plain)) * min(max(1.4 * typical, unusual), 1.05 * rare)
     return [
         *retake_thresholds(both),
-        distance_threshold([each["distance"].item() for each in both], len(plain)),
+        Threshold(score="distance", maximum=farthest, outcome="unfamiliar"),
         Threshold(score="confidence", minimum=minimum, outcome="unsure"),
     ]

@@ -1,0 +1,65 @@
+"""Finding labels that can be told apart by what lies around the goods, such as a board or stamp."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import mannwhitneyu
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.metrics import roc_auc_score
+
+from cutlens_core.photos.preprocessing import Pixels
+from cutlens_training.dataset.split import Example, balanced_subsample, group_folds
+from cutlens_training.dataset.store import Store
+
+_PHOTOS, _FOLDS, _GRID = 600, 5, 8
+_RING = np.pad(np.zeros((_GRID - 2,) * 2, bool), 1, constant_values=True)
+_CENTRE = np.pad(np.ones((_GRID - 4,) * 2, bool), 2)
+# Areas under the ROC curve, for one label against the rest.
+_TELLS, _DOES_NOT_TELL = 0.95, 0.8
+_BY_CHANCE = 0.01
+
+
+def told_by_surroundings(store: Store, examples: Sequence[Example], labels: list[str]) -> list[str]:
+    """Return the labels that the photos' outer ring gives away, other than by showing the goods.
+
+    Goods that fill the frame give their label away there too. But then a classifier of the
+    centre works, and it also works on the ring.
+    """
+    examples = balanced_subsample(examples, _PHOTOS)
+    cells = np.stack([_cell_statistics(each) for each in store.each(e.slot for e in examples)])
+    truth, groups = np.array([e.label for e in examples]), np.array([e.group for e in examples])
+    ring, centre = cells[:, _RING], np.median(cells[:, _CENTRE], 1)
+    folds = np.vectorize(group_folds(examples, _FOLDS, 0).get)(groups)
+    whole_ring = ring.reshape(len(ring), -1)
+    trials = ((whole_ring, whole_ring), (centre, centre), (centre, np.median(ring, 1)))
+    shares = np.zeros((len(trials), len(truth), len(labels)))
+    for (fitted, asked), own in zip(trials, shares, strict=True):
+        for held in (folds == fold for fold in np.unique(folds)):
+            trees = ExtraTreesClassifier(
+                50, max_features=0.3, class_weight="balanced", random_state=0
+            )
+            trees.fit(fitted[~held], truth[~held])
+            own[np.ix_(held, trees.classes_)] = trees.predict_proba(asked[held])
+
+    def is_told(label: int) -> bool:
+        by_ring, *by_goods = (roc_auc_score(truth == label, each[:, label]) for each in shares)
+        own, rest = (
+            [shares[0, side & (groups == group), label].mean() for group in np.unique(groups[side])]
+            for side in (truth == label, truth != label)
+        )
+        is_sure = mannwhitneyu(own, rest, alternative="greater").pvalue < _BY_CHANCE
+        return by_ring >= _TELLS and min(by_goods) < _DOES_NOT_TELL and is_sure
+
+    return [labels[label] for label in np.unique(truth) if is_told(label)]
+
+
+def _cell_statistics(pixels: Pixels) -> NDArray[np.float32]:
+    """Describe each cell of a grid by its colours' mean and extremes, and by its texture."""
+    side = len(pixels) // _GRID
+    kept = np.linspace(0, len(pixels) - 1, side * _GRID).astype(int)
+    cells = pixels[np.ix_(kept, kept)].reshape(_GRID, side, _GRID, side, 3).astype(np.float32)
+    within, mean = (1, 3), cells.mean((1, 3))
+    texture = sum(np.abs(np.diff(cells, axis=axis)).mean(within) for axis in within)
+    tint = mean - mean.mean(2, keepdims=True)
+    return np.concatenate([mean, tint, cells.min(within), cells.max(within), texture], 2)

@@ -1,0 +1,30 @@
+// The answer to each label, taken as the claim, by the rule in docs/bundle.md.
+
+/**
+ * Answers each claim from its support. Those in `spared` are never a mismatch.
+ * @param {string | null} label @param {Evidence} evidence @param {CheckRule} rule @param {(string | null)[]} spared
+ * @returns {Record<string, Check>}
+ */
+export function checkClaims(label, { support }, rule, spared) {
+  const isRefuted = (/** @type {string} */ claim) =>
+    !spared.includes(claim) && support[claim] < rule.min_support[claim];
+  return Object.fromEntries(
+    Object.keys(support).map((claim) => [
+      claim,
+      claim === label ? "match" : isRefuted(claim) ? "mismatch" : "cannot tell",
+    ]),
+  );
+}
+
+/**
+ * Where there is no evidence, a recognised label refutes all the others.
+ * @param {string | null} label @param {string[]} names @returns {Record<string, Check>}
+ */
+export function checksByLabelAlone(label, names) {
+  const other = label === null ? "cannot tell" : "mismatch";
+  return Object.fromEntries(names.map((claim) => [claim, claim === label ? "match" : other]));
+}
+
+/** An older record has no checks, and gets those that its label gave at the time. @param {Verdict} verdict */
+export const checksOf = ({ checks, label, probabilities }) =>
+  checks ?? checksByLabelAlone(label, Object.keys(probabilities));
