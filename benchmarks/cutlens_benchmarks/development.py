@@ -71,11 +71,12 @@ def trials(photos: Path, teacher: FeatureExtractor) -> Iterator[Trial]:
 
 
 def calibrated(
-    held_out: Predictions, labels: list[str], policy: Policy = POLICY
+    held_out: Predictions, augmented: Predictions, labels: list[str], policy: Policy = POLICY
 ) -> tuple[DecisionRule, float]:
     """Return the rule, with no thresholds for a retake, and the temperature."""
     temperature = choose_temperature(held_out.logits, held_out.examples)
-    limits, rules = choose_thresholds(held_out.with_temperature(temperature), [], labels, policy)
+    held_out, augmented = (each.with_temperature(temperature) for each in (held_out, augmented))
+    limits, rules = choose_thresholds(held_out, augmented, labels, policy)
     named = tuple(Label(name=name, en=name, zh=name) for name in labels)
     return DecisionRule(labels=named, thresholds=(*limits,), check_rules=(*rules,)), temperature
 

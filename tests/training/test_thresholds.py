@@ -37,7 +37,7 @@ def drawn(count, gap, seed, photos_a_group=1, spread=None):
 
 def rule_from(held_out):
     names = list("abc")[: held_out.logits.shape[1]]
-    thresholds, rules = choose_thresholds(held_out, [], names)
+    thresholds, rules = choose_thresholds(held_out, held_out, names)
     return DecisionRule(
         labels=[Label(name=n) for n in names], thresholds=thresholds, check_rules=rules
     )
@@ -99,13 +99,16 @@ def test_the_rates_hold_on_average_even_when_set_on_a_few_photos():
     assert np.mean([each.caught for each in found]) > 0.5
 
 
-@pytest.mark.parametrize(("others", "refused"), [(0.0, 0), (0.6, POLICY.atypical)])
-def test_typicality_is_set_between_a_label_and_the_labels_left_out(others, refused):
-    own, is_first = np.linspace(0.5, 0.7, 200), np.arange(200) % 2 == 0
-    is_own = np.stack([is_first, ~is_first], 1)
-    held_out = predictions(9.0 * is_own, ~is_first, None, np.where(is_own, own[:, None], others))
-    minimum = rule_from(held_out).check_rules[0].min_typicality
-    assert (np.float32(own) < minimum).mean() == refused and minimum > 0.25
+def test_the_least_typical_photos_get_no_label_but_can_refute():
+    is_own = np.eye(2, dtype=bool)[np.arange(200) % 2]
+    similarity = is_own * np.linspace(0.5, 0.7, 200)[:, None]
+    held_out = predictions(
+        np.linspace(9, 8, 200)[:, None] * is_own, is_own.argmax(1), None, similarity
+    )
+    found = rates(rule_from(held_out), held_out)
+    assert (found.matched, found.caught) == pytest.approx(
+        (1 - POLICY.atypical, POLICY.most_caught), abs=1 / 150
+    )
 
 
 def test_a_photo_further_from_the_training_photos_says_less():

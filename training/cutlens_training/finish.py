@@ -38,8 +38,10 @@ def finish_run(run: Run, fitted: Fitted) -> None:
     temperature = choose_temperature(fitted.held_out.logits, fitted.held_out.examples)
     for parameter in model.head.parameters():
         parameter.div_(temperature)
-    held_out = fitted.held_out.with_temperature(temperature)
-    thresholds, check_rules = choose_thresholds(held_out, [*fitted.stressed.values()], labels)
+    held_out, augmented = (
+        p.with_temperature(temperature) for p in (fitted.held_out, fitted.augmented)
+    )
+    thresholds, check_rules = choose_thresholds(held_out, augmented, labels)
     thresholds = _retake_thresholds(run) + thresholds
     rule = DecisionRule(
         labels=run.settings.task.labels,

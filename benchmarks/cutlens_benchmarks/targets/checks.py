@@ -22,6 +22,7 @@ from cutlens_training.evaluation.thresholds import Policy
 from cutlens_training.evaluation.verdicts import labels_given
 from cutlens_training.fitting.augmentation import augment
 from cutlens_training.fitting.feature_extractor import FeatureExtractor, load_teacher
+from cutlens_training.fitting.fitted import AUGMENTED_PHOTOS
 from cutlens_training.fitting.linear_probe import fit_head, out_of_fold
 from cutlens_training.models import market
 from cutlens_training.models.base import FrozenBackbone
@@ -32,6 +33,8 @@ HEADINGS = ("Rule", *_FAMILIES, "Look-alikes passed")
 
 
 class _Undivided(Predictions):
+    """Predictions whose typicality and support are not divided by the distance."""
+
     def outputs(self) -> list[Outputs]:
         scores = (TYPICALITY, SUPPORT)
         return [o | {name: o[name] * o["distance"] for name in scores} for o in super().outputs()]
@@ -55,13 +58,10 @@ class _Variant(NamedTuple):
 _VARIANTS = {
     "as shipped": _Variant(),
     "three photos": _Variant(sample_size=3),
-    "plain quantiles": _Variant(
-        Policy(most_caught=1, predicted=0, halfway=False, accused_of_a_label=1)
-    ),
+    "plain quantiles": _Variant(Policy(most_caught=1, predicted=0, accused_of_a_label=1)),
     "no ceiling on caught": _Variant(Policy(most_caught=1)),
     "observed mistakes only": _Variant(Policy(predicted=0)),
-    "typicality never halfway": _Variant(Policy(halfway=False)),
-    "no threshold by label": _Variant(Policy(accused_of_a_label=1)),
+    "no limit for one label": _Variant(Policy(accused_of_a_label=1)),
     "not divided by the distance": _Variant(change=_undivided),
     "weighted by photo": _Variant(change=_ungrouped),
 }
@@ -82,12 +82,16 @@ def measure(arguments: Namespace) -> list[Line]:
     for trial in trials(arguments.photos, load_teacher(None)):
         embed, count = partial(extractor.embed, trial.store), len(trial.labels)
         training = embed(trial.train)
-        augmented = embed(balanced_subsample(trial.train, 400), partial(augment, fit=None))
-        [held_out] = out_of_fold(backbone, count, training, augmented, [training], 0)
+        augmented = embed(
+            balanced_subsample(trial.train, AUGMENTED_PHOTOS), partial(augment, fit=None)
+        )
+        held_out, changed = out_of_fold(
+            backbone, count, training, augmented, [training, augmented], 0
+        )
         model = fit_head(backbone, count, training, augmented)
         test, lookalikes = (predict(model, embed(e)) for e in (trial.test, trial.lookalikes))
         for name, (policy, change, size) in _VARIANTS.items():
-            rule, temperature = calibrated(change(held_out), trial.labels, policy)
+            rule, temperature = calibrated(change(held_out), change(changed), trial.labels, policy)
             own, others = (change(e.with_temperature(temperature)) for e in (test, lookalikes))
             rates[name, trial.family].append(rates_of(rule, own, size))
             if trial.lookalikes and size == 1:

@@ -39,10 +39,9 @@ def measure(arguments: Namespace) -> list[Line]:
                 split = choose_validation(trial.train, labels, seed, scores)
                 is_val = np.array([example.part == "val" for example in split])
                 model = fit_head(backbone, len(labels), rows.select(~is_val), rows.select([]))
+                held_out = predict(model, rows.select(is_val))
                 for variant, policy in _POLICIES.items():
-                    rule, temperature = calibrated(
-                        predict(model, rows.select(is_val)), labels, policy
-                    )
+                    rule, temperature = calibrated(held_out, held_out, labels, policy)
                     rates[name + variant].append(
                         rates_of(rule, refitted.with_temperature(temperature))
                     )

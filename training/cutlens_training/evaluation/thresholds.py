@@ -25,7 +25,7 @@ from cutlens_training.dataset.split import Example
 from cutlens_training.evaluation.calibration import choose_temperature
 from cutlens_training.evaluation.checks import draw_samples
 from cutlens_training.evaluation.inference import Predictions
-from cutlens_training.evaluation.metrics import group_weights
+from cutlens_training.evaluation.metrics import effective_counts, group_weights
 
 Scores = NDArray[np.floating[Any]]
 
@@ -39,18 +39,16 @@ class Policy:
     accused: float = 0.025
     accused_of_a_label: float = 0.05
     passed: float = 0.02
-    atypical: float = 0.1
-    # A sample's four rates above are this share of a photo's: more evidence, fewer mistakes.
+    # A sample's three rates above are this share of a photo's: more evidence, fewer mistakes.
     of_a_sample: float = 0.75
     far: float = 0.03
+    atypical: float = 0.1
     # On an easy set any margin at all would meet `accused`, and another camera would then accuse
     # often. So a claim is refuted only by evidence as strong as this share of false claims have.
     most_caught: float = 0.95
     # A few photos may hold no mistake by luck, so the rates must also hold when this share of
     # each label is replaced by the model's own calibrated probabilities.
     predicted: float = 0.5
-    # Where the labels lie far apart, typicality is set halfway to the next label's.
-    halfway: bool = True
 
 
 POLICY = Policy()
@@ -77,27 +75,28 @@ def retake_thresholds(outputs: Sequence[Outputs]) -> list[Threshold]:
 
 
 def choose_thresholds(
-    held_out: Predictions,
-    stressed: Sequence[Predictions],
-    labels: list[str],
-    policy: Policy = POLICY,
+    held_out: Predictions, augmented: Predictions, labels: list[str], policy: Policy = POLICY
 ) -> tuple[list[Threshold], list[CheckRule]]:
-    """Return one photo's thresholds after those for a retake, and each sample size's rule."""
-    sets = [held_out, *([Predictions.concatenate(stressed)] if stressed else [])]
-    distances = np.concatenate([each.distance for each in sets])
-    weights = np.concatenate([group_weights(each.examples) for each in sets])
-    farthest = -lower_quantile(-distances, weights, _conformal(policy.far, len(held_out.examples)))
-    outputs, is_near = held_out.outputs(), held_out.distance <= farthest
+    """Return one photo's thresholds after those for a retake, and each sample size's rule.
+
+    `augmented` holds held-out photos under other light, which must count as familiar too.
+    """
+    both = held_out.concatenate([held_out, augmented])
+    weights = np.concatenate([group_weights(each.examples) for each in (held_out, augmented)])
+    outputs, count = both.outputs(), len(held_out.examples)
     scores = {name: np.stack([each[name] for each in outputs]) for name in outputs[0]}
-    # With its own label left out, each photo stands for a look-alike of the other labels.
-    is_own = np.eye(len(labels), dtype=bool)[held_out.truth]
-    nearest_other = np.where(is_own, -np.inf, held_out.similarity).max(1) / held_out.distance
-    lookalike = float(np.quantile(nearest_other, 0.95)) if policy.halfway else np.inf
+    farthest = -lower_quantile(-both.distance, weights, _conformal(policy.far, count))
+    # A piece is typical or not as a whole, so its photos count for less than their number.
+    atypical = _conformal(policy.atypical, effective_counts(held_out.examples).sum())
+    typical = lower_quantile(scores[TYPICALITY].ravel(), weights, atypical)
+    is_near = held_out.distance <= farthest
+    scores = {name: column[:count][is_near] for name, column in scores.items()}
+    near = held_out.select(is_near).examples
     rules = [
-        _rule_for(size, held_out.examples, scores, is_near, lookalike, labels, policy)
+        _rule_for(size, near, scores, weights[:count][is_near], typical, labels, policy)
         for size in SAMPLE_SIZES
     ]
-    typical, confident = rules[0].min_typicality, rules[0].min_confidence
+    confident = rules[0].min_confidence
     return [
         Threshold(score="distance", maximum=farthest, outcome="unfamiliar"),
         Threshold(score=TYPICALITY, minimum=typical, outcome="unfamiliar", can_refute=True),
@@ -107,30 +106,26 @@ def choose_thresholds(
 
 def _rule_for(
     size: int,
-    examples: Sequence[Example],
+    near: Sequence[Example],
     scores: dict[str, Scores],
-    is_near: NDArray[np.bool_],
-    lookalike: float,
+    weights: Scores,
+    least_typical: float,
     labels: list[str],
     policy: Policy,
 ) -> CheckRule:
     """Calibrate on one sample for each photo that is near enough to be evidence."""
-    near = [example for example, kept in zip(examples, is_near, strict=True) if kept]
-    samples, scale = draw_samples(near, size), policy.of_a_sample if size > 1 else 1
+    samples, count = draw_samples(near, size), len(near)
+    scale = policy.of_a_sample if size > 1 else 1
     probabilities, typicality, support = (
-        np.stack([usable[sample].mean(0) for sample in samples])
-        for usable in (scores[name][is_near] for name in (PROBABILITIES, TYPICALITY, SUPPORT))
+        np.stack([scores[name][sample].mean(0) for sample in samples])
+        for name in (PROBABILITIES, TYPICALITY, SUPPORT)
     )
-    weights, count = group_weights(examples)[is_near], len(near)
     is_true = np.eye(len(labels), dtype=bool)[[example.label for example in near]]
     observed = weights[:, None] * is_true
     # A mean of probabilities is less sure than it could be, so it is calibrated anew.
     logits = np.log(probabilities.clip(1e-9))
     predicted = weights[:, None] * softmax(logits / choose_temperature(logits, near), 1)
     expected = observed + policy.predicted * (predicted - observed)
-
-    least_typical = lower_quantile(typicality.ravel(), weights, scale * policy.atypical)
-    least_typical = min(least_typical, (least_typical + lookalike) / 2)
 
     # Answering from the most confident down, until the weight of the wrong labels is too great.
     confidence, is_top = probabilities.max(1), np.eye(len(labels))[probabilities.argmax(1)]
@@ -172,6 +167,6 @@ def _first_over(scores: Scores, weights: Scores, limit: float, otherwise: float)
     return float(scores[over[0]]) if over.size else otherwise
 
 
-def _conformal(rate: float, count: int) -> float:
+def _conformal(rate: float, count: float) -> float:
     """Return the share of `count` photos that may fail, allowing for the next photo to be one."""
     return max(0, (rate * (count + 1) - 1) / count)

@@ -18,7 +18,7 @@ from cutlens_training.fitting.augmentation import augment
 from cutlens_training.models.base import Classifier
 from cutlens_training.runs import Run
 
-STRESSED_PHOTOS = 36
+AUGMENTED_PHOTOS, STRESSED_PHOTOS = 400, 36
 # The least and the most augmented views that a network's detectors are fitted to.
 _DETECTOR_VIEWS = (400, 700)
 
@@ -30,7 +30,8 @@ class Fitted:
     model: Classifier
     trained_on: tuple[Part, ...]
     held_out: Predictions  # Of the validation split, or of every group out of fold.
-    stressed: dict[str, Predictions]  # A few of those photos, under each change of light.
+    augmented: Predictions  # Those photos, or some, under photometric augmentation.
+    stressed: dict[str, Predictions]  # A few of them under each fixed change, for the report.
     test: Predictions | None
     history: list[Epoch]
 
@@ -46,11 +47,13 @@ def complete_network(
     if before_refit:
         _fit_detectors(run, before_refit, in_part(examples, "train"))
     validation, test = in_part(examples, "val"), in_part(examples, "test")
+    some = balanced_subsample(validation, AUGMENTED_PHOTOS)
     few = partial(embed, blind, store, balanced_subsample(validation, STRESSED_PHOTOS))
     return Fitted(
         model,
         trained_on,
         held_out=predict(blind, embed(blind, store, validation)),
+        augmented=predict(blind, embed(blind, store, some, partial(augment, fit=None))),
         stressed={n: predict(blind, few(STRESSES[n])) for n in track(STRESSES, "Other light")},
         test=predict(model, embed(model, store, test)) if test else None,
         history=history,

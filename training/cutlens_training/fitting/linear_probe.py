@@ -12,12 +12,11 @@ from cutlens_training.evaluation.stress import STRESSES
 from cutlens_training.fitting.augmentation import augment
 from cutlens_training.fitting.distributed import World
 from cutlens_training.fitting.feature_extractor import FeatureExtractor
-from cutlens_training.fitting.fitted import STRESSED_PHOTOS, Fitted
+from cutlens_training.fitting.fitted import AUGMENTED_PHOTOS, STRESSED_PHOTOS, Fitted
 from cutlens_training.models.base import Classifier, FrozenBackbone
 from cutlens_training.models.market import Market
 from cutlens_training.runs import Run
 
-_AUGMENTED_PHOTOS = 400
 # With many folds each head is nearly the final one. A few groups each get their own, since the
 # seed would matter most there.
 _FOLDS, _FOLDS_FOR_MANY, _MANY_PHOTOS, _FEW_GROUPS = 20, 5, 3000, 30
@@ -36,17 +35,17 @@ def _fit(run: Run, backbone: FrozenBackbone) -> Fitted:
     embed = partial(FeatureExtractor(backbone).embed, run.all_pixels)
     train, labelled = in_part(audit.examples, "train"), in_part(audit.examples, "train", "val")
     training = embed([*train, *audit.others_to_train_on])
-    augmented = embed(balanced_subsample(train, _AUGMENTED_PHOTOS), partial(augment, fit=None))
+    augmented = embed(balanced_subsample(train, AUGMENTED_PHOTOS), partial(augment, fit=None))
     few = balanced_subsample(labelled, STRESSED_PHOTOS)
-    asked = [embed(labelled), *(embed(few, change) for change in STRESSES.values())]
+    asked = [embed(labelled), augmented, *(embed(few, change) for change in STRESSES.values())]
     note("Cross-validating by group")
-    held_out, *stressed = out_of_fold(
+    held_out, changed, *stressed = out_of_fold(
         backbone, count, training, augmented, asked, run.settings.seed
     )
     model, test = fit_head(backbone, count, training, augmented), in_part(audit.examples, "test")
     by_change = dict(zip(STRESSES, stressed, strict=True))
     tested = predict(model, embed(test)) if test else None
-    return Fitted(model, ("train",), held_out, by_change, tested, history=[])
+    return Fitted(model, ("train",), held_out, changed, by_change, tested, history=[])
 
 
 def fit_head(

@@ -37,7 +37,7 @@ def rate_difficulty(
 ) -> dict[int, tuple[bool, bool, bool]]:
     [found] = out_of_fold(teacher.backbone, len(labels), training, asked.select([]), [asked], seed)
     found = found.with_temperature(choose_temperature(found.logits, found.examples))
-    outcomes = np.array(outcomes_of(choose_thresholds(found, [], labels)[0], found.outputs()))
+    outcomes = np.array(outcomes_of(choose_thresholds(found, found, labels)[0], found.outputs()))
     rows = np.stack([found.right, outcomes != "unfamiliar", outcomes == "recognised"], 1).tolist()
     return {example.slot: row for example, row in zip(found.examples, rows, strict=True)}
 
