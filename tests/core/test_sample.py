@@ -33,5 +33,6 @@ def test_order_and_repeats_change_no_answer_and_one_photo_is_itself(name):
         joint, turned, repeated, alone = (judge_sample(v, rule.check_rules) for v in variants)
         assert joint.checks == turned.checks == repeated.checks
         assert [n for n, c in joint.checks.items() if c == "match"] == list(joint.label or "")
-        assert joint.confidence <= max(photo.confidence for photo in photos) + 1e-9
+        assert sum(joint.probabilities.values()) == pytest.approx(1, abs=1e-6)
+        assert repeated.confidence == pytest.approx(joint.confidence)
         assert vars(photos[0]).items() <= vars(alone).items()

@@ -73,7 +73,7 @@ def test_a_model_that_never_recognised_a_label_is_not_called_fit():
 
 
 def test_few_photos_without_a_mistake_promise_less():
-    assert fitness_of(TRUTH).stated_wrong == 0.025
+    assert fitness_of(TRUTH).stated_wrong == 0.02
     assert fitness_of(TRUTH[:9], truth=TRUTH[:9]).stated_wrong == 0.25
 
 

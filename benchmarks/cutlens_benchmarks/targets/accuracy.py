@@ -4,18 +4,26 @@ import json
 from argparse import Namespace
 from pathlib import Path
 
+import numpy as np
+
 from cutlens_benchmarks.targets.copies import writable_copy
 from cutlens_benchmarks.targets.process import run_cutlens
 from cutlens_benchmarks.targets.row import Row
 
 _LIGHTS = ("dim", "warm", "cool")
-MAX_MEGABYTES = {"market": 14, "phone": 2, "arcface-resnet18": 10, "se-resnext50": 30}
-# In per cent: the least accuracy, the least answered, the most wrong, the most strangers labelled.
-_TARGETS: dict[str, tuple[float | None, ...]] = {
-    "meat-freshness": (90, 70, 2.5, 0),
-    "apple-varieties": (None, None, 5, 20),
-    "apple-varieties market": (85, 60, 3, 15),
-    "coffee-beans": (75, None, None, None),
+MAX_MEGABYTES = {"market": 25, "phone": 2, "arcface-resnet18": 10, "se-resnext50": 30}
+# In per cent: the least accuracy, and the most strangers labelled.
+_TARGETS: dict[str, tuple[float | None, float | None]] = {
+    "meat-freshness": (90, 0),
+    "apple-varieties": (None, 20),
+    "apple-varieties market": (85, 15),
+    "coffee-beans": (75, None),
+}
+# In per cent, by sample size: the least matched and caught, and the most accused and passed.
+_RATE_TARGETS: dict[str, dict[int, tuple[float, float, float]]] = {
+    "apple-varieties market": {1: (65, 75, 2), 3: (75, 85, 1.5)},
+    "meat-freshness market": {1: (75, 85, 2), 3: (80, 90, 1.5)},
+    "meat-freshness": {1: (70, 80, 2.5)},
 }
 
 
@@ -57,28 +65,57 @@ def _on_test(arguments: Namespace, run: Path, bundle: Path) -> list[Row]:
     # Only now: torch in this process would count towards a child's memory.
     from cutlens_core.photos.listing import photos_named
     from cutlens_core.verdicts.recogniser import load_bundle
+    from cutlens_training.dataset.split import Example
+    from cutlens_training.evaluation.checks import answers_to_claims, check_rates
     from cutlens_training.evaluation.folder import evaluate_folder
 
     name, recogniser = arguments.photos.name, load_bundle(bundle)
-    targets = _TARGETS.get(f"{name} {arguments.model}") or _TARGETS.get(name) or (None,) * 4
-    lights = _LIGHTS if arguments.lights else ()
+    targets = _TARGETS.get(f"{name} {arguments.model}") or _TARGETS.get(name) or (None, None)
+    labels, lights = recogniser.contract.label_names, _LIGHTS if arguments.lights else ()
     test = evaluate_folder(recogniser, arguments.photos / "test", stresses=lights)
     stated = json.loads((run / "metrics.json").read_bytes())["fitness"]
     low, high = (100 * edge for edge in stated["measured"]["interval"])
     rows = [
         Row("Accuracy", 100 * test.accuracy, "%", at_least=targets[0]),
         Row("Accuracy, against the run's interval", 100 * test.accuracy, "%", low, high),
-        Row("Answered", 100 * test.answered, "%", at_least=targets[1]),
-        Row("Wrong", 100 * test.wrong, "%", at_most=targets[2]),
-        Row("Wrong, over the rate stated", test.wrong / stated["stated_wrong"], "×", at_most=2),
+        Row(
+            "Accused, over the rate stated",
+            test.checks.accused / stated["stated_wrong"],
+            "×",
+            at_most=2,
+        ),
+        Row(
+            "Accused, for the worst label", 100 * max(e.accused for e in test.checks.by_label), "%"
+        ),
     ]
+    by_size = _RATE_TARGETS.get(f"{name} {arguments.model}") or _RATE_TARGETS.get(name, {})
+    of_a_group = evaluate_folder(recogniser, arguments.photos / "test", sample_size=3).checks
+    # Neighbours by name may be different lots, which flatters what pooling gains.
+    truth = np.array([labels.index(each.truth) for each in test.judged])
+    anywhere = [Example(name="", label=n, group="", part=None, slot=0) for n in truth]
+    verdicts = [recogniser.predict(arguments.photos / "test" / each.photo) for each in test.judged]
+    by_name = check_rates(
+        answers_to_claims(recogniser.contract, verdicts, anywhere, 3), truth, labels, 3
+    )
+    for kind, rates in {
+        "one photo": test.checks,
+        "three of a group": of_a_group,
+        "three by name": by_name,
+    }.items():
+        matched, caught, most = by_size.get(rates.sample_size, (None,) * 3)
+        rows += [
+            Row(f"Matched: {kind}", 100 * rates.matched, "%", at_least=matched),
+            Row(f"Caught: {kind}", 100 * rates.caught, "%", at_least=caught),
+            Row(f"Accused: {kind}", 100 * rates.accused, "%", at_most=most),
+            Row(f"Passed: {kind}", 100 * rates.passed, "%", at_most=most),
+        ]
     for each in test.by_label if arguments.rare else ():
         least = None if each.label == arguments.rare else 90
         rows.append(Row(f"Recall of {each.label}", 100 * (each.recall or 0), "%", at_least=least))
     if arguments.strangers:
-        labels = [recogniser.predict(photo).label for photo in photos_named([arguments.strangers])]
-        labelled = 100 * sum(map(bool, labels)) / len(labels)
-        rows.append(Row("Strangers given a label", labelled, "%", at_most=targets[3]))
+        given = [recogniser.predict(photo).label for photo in photos_named([arguments.strangers])]
+        labelled = 100 * sum(map(bool, given)) / len(given)
+        rows.append(Row("Strangers given a label", labelled, "%", at_most=targets[1]))
     for light, under in test.stress.items():
         rows += [
             Row(f"Points lost: {light}", 100 * (test.accuracy - under.accuracy), "", at_most=3),

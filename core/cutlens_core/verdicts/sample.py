@@ -1,5 +1,6 @@
 """One verdict for several photos of one sample. docs/bundle.md states the rule for every app."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from cutlens_core.verdicts.verdict import (
 )
 
 DISAGREE = "photos disagree"
+LEAST_PROBABILITY = 1e-9
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ def judge_sample(photos: Sequence[Verdict], rules: Sequence[CheckRule]) -> Sampl
     """Pool the photos' evidence, and test it. A model with no `rules` goes by the majority."""
     named = {photo.label for photo in photos if photo.label}
     usable = usable_photos(photos) if rules else []
-    probabilities = mean_probabilities(usable or photos)
+    probabilities = pool_probabilities(usable) if usable else mean_probabilities(photos)
     top = max(probabilities, key=probabilities.__getitem__)
     evidence = pool_evidence(usable) if usable else None
     rule = next((rule for rule in reversed(rules) if rule.photos <= len(usable)), None)
@@ -67,6 +69,19 @@ def usable_photos(photos: Sequence[Verdict]) -> list[Verdict]:
     distinct = {tuple(sorted(photo.probabilities.items())): photo for photo in taken}.values()
     usable = [photo for photo in distinct if photo.evidence]
     return usable if 2 * len(usable) > len(distinct) else []
+
+
+def pool_probabilities(photos: Sequence[Verdict]) -> dict[str, float]:
+    """Return the normalised geometric mean, which is the softmax of the mean logits."""
+    if len(photos) == 1:
+        return photos[0].probabilities
+    logs = [
+        {n: math.log(max(p, LEAST_PROBABILITY)) for n, p in each.probabilities.items()}
+        for each in photos
+    ]
+    means = {name: math.exp(value) for name, value in _mean(logs).items()}
+    total = sum(means.values())
+    return {name: value / total for name, value in means.items()}
 
 
 def pool_evidence(photos: Sequence[Verdict]) -> Evidence:

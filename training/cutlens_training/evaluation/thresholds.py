@@ -21,6 +21,7 @@ from cutlens_core.bundle.manifest import (
     Outputs,
     Threshold,
 )
+from cutlens_core.verdicts.sample import LEAST_PROBABILITY
 from cutlens_training.dataset.split import Example
 from cutlens_training.evaluation.calibration import choose_temperature
 from cutlens_training.evaluation.checks import draw_samples
@@ -30,19 +31,18 @@ from cutlens_training.evaluation.metrics import effective_counts, group_weights
 Scores = NDArray[np.floating[Any]]
 
 SAMPLE_SIZES = (1, 2, 3, 5)
+_PAST_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
 class Policy:
     """The shares of held-out photos that the thresholds are set for."""
 
-    accused: float = 0.025
+    accused: float = 0.02
     accused_of_a_label: float = 0.05
-    passed: float = 0.02
-    # A sample's three rates above are this share of a photo's: more evidence, fewer mistakes.
-    of_a_sample: float = 0.75
-    far: float = 0.03
-    atypical: float = 0.1
+    passed: float = 0.015
+    far: float = 0.05
+    atypical: float = 0.15
     # On an easy set any margin at all would meet `accused`, and another camera would then accuse
     # often. So a claim is refuted only by evidence as strong as this share of false claims have.
     most_caught: float = 0.95
@@ -115,39 +115,42 @@ def _rule_for(
 ) -> CheckRule:
     """Calibrate on one sample for each photo that is near enough to be evidence."""
     samples, count = draw_samples(near, size), len(near)
-    scale = policy.of_a_sample if size > 1 else 1
-    probabilities, typicality, support = (
-        np.stack([scores[name][sample].mean(0) for sample in samples])
-        for name in (PROBABILITIES, TYPICALITY, SUPPORT)
+    logits, typicality, support = (
+        np.stack([column[sample].mean(0) for sample in samples])
+        for column in (
+            np.log(scores[PROBABILITIES].clip(LEAST_PROBABILITY)),
+            scores[TYPICALITY],
+            scores[SUPPORT],
+        )
     )
+    probabilities = softmax(logits, 1)
     is_true = np.eye(len(labels), dtype=bool)[[example.label for example in near]]
     observed = weights[:, None] * is_true
-    # A mean of probabilities is less sure than it could be, so it is calibrated anew.
-    logits = np.log(probabilities.clip(1e-9))
+    # Pooled logits are less sure than they could be, so they are calibrated anew.
     predicted = weights[:, None] * softmax(logits / choose_temperature(logits, near), 1)
     expected = observed + policy.predicted * (predicted - observed)
 
     # Answering from the most confident down, until the weight of the wrong labels is too great.
     confidence, is_top = probabilities.max(1), np.eye(len(labels))[probabilities.argmax(1)]
     wrong = (1 - is_top) * (typicality >= least_typical)
-    passed = scale * policy.passed
+    passed = policy.passed
     limits = ((observed, _conformal(passed, count)), (expected, max(passed, 1 / count)))
     first_refused = max(
         -_first_over(-confidence, (mass * wrong).sum(1), rate, -1 / len(labels))
         for mass, rate in limits
     )
 
-    accused = scale * policy.accused
+    accused = policy.accused
     least_support = min(
         lower_quantile(support[is_true], weights, _conformal(accused, count)),
         lower_quantile(support.ravel(), expected.ravel(), accused),
         lower_quantile(support[~is_true], weights.repeat(len(labels) - 1), policy.most_caught),
     )
-    of_a_label = scale * policy.accused_of_a_label
+    of_a_label = policy.accused_of_a_label
     return CheckRule(
         photos=size,
         min_typicality=least_typical,
-        min_confidence=np.nextafter(np.float32(first_refused), np.float32(2)),
+        min_confidence=first_refused + _PAST_ROUNDING,
         min_support={
             name: min(least_support, _first_over(own, mass, of_a_label * mass.sum(), np.inf))
             for name, own, mass in zip(labels, support.T, observed.T, strict=True)

@@ -1,6 +1,8 @@
 // One verdict for several photos of a sample, by the rule in docs/bundle.md.
 import { checkClaims, checksByLabelAlone } from "./checks.js";
 
+const LEAST_PROBABILITY = 1e-9;
+
 /** The first of equals. @template T @param {T[]} items @param {(item: T) => number} score */
 export const highest = (items, score) => items.reduce((best, item) => (score(item) > score(best) ? item : best));
 
@@ -18,8 +20,8 @@ const meanByLabel = (rows) =>
 export function judgeSample(photos, rules) {
   const usable = rules.length ? usablePhotos(photos) : [];
   const answering = photos.filter(({ outcome, evidence }) => evidence || ["recognised", "unsure"].includes(outcome));
-  const counted = [usable, answering].find((each) => each.length) ?? photos;
-  const probabilities = meanByLabel(counted.map((each) => each.probabilities));
+  const counted = (answering.length ? answering : photos).map((each) => each.probabilities);
+  const probabilities = usable.length ? pooled(usable.map((each) => each.probabilities)) : meanByLabel(counted);
   const names = Object.keys(probabilities);
   const top = highest(names, (name) => probabilities[name]);
   const named = photos.flatMap(({ label }) => label ?? []);
@@ -43,6 +45,17 @@ export function judgeSample(photos, rules) {
   const checks =
     rule && evidence ? checkClaims(label, evidence, rule, [top, ...named]) : checksByLabelAlone(label, names);
   return { outcome, reason, label, confidence: probabilities[top], probabilities, checks, evidence };
+}
+
+/** The normalised geometric mean, which is the softmax of the mean logits. @param {Record<string, number>[]} rows */
+function pooled(rows) {
+  if (rows.length === 1) return rows[0];
+  const names = Object.keys(rows[0]);
+  const means = names.map((name) =>
+    Math.exp(mean(rows.map((row) => Math.log(Math.max(row[name], LEAST_PROBABILITY))))),
+  );
+  const total = means.reduce((sum, value) => sum + value);
+  return Object.fromEntries(names.map((name, at) => [name, means[at] / total]));
 }
 
 /** The distinct photos that have evidence, or none unless they are most of those that need no retake. @param {Verdict[]} photos */

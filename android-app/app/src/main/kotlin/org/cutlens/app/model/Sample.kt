@@ -2,14 +2,17 @@ package org.cutlens.app.model
 
 import org.cutlens.app.bundle.CheckRule
 import org.cutlens.app.bundle.Outcome
+import kotlin.math.exp
+import kotlin.math.ln
 
 const val DISAGREE = "photos disagree"
+private const val LEAST_PROBABILITY = 1e-9
 
 /** Pools the photos' evidence and tests it, as docs/bundle.md states. A model with no [rules] goes by the majority. */
 fun judgeSample(photos: List<Verdict>, rules: List<CheckRule>): Verdict {
     val named = photos.mapNotNull { it.answer?.label?.name }
     val usable = if (rules.isEmpty()) emptyList() else usablePhotos(photos)
-    val candidates = meanCandidates(usable.ifEmpty { photos })
+    val candidates = if (usable.isEmpty()) meanCandidates(photos) else pooledCandidates(usable)
     val top = candidates.maxBy { it.probability }
     val rule = rules.lastOrNull { it.photos <= usable.size }
     val evidence = rule?.let { pooled(usable.mapNotNull(Verdict::evidence)) }
@@ -36,6 +39,17 @@ private fun meanCandidates(photos: List<Verdict>): List<Candidate> {
     return photos.first().candidates.mapIndexed { index, candidate ->
         candidate.copy(probability = counted.ifEmpty { photos }.map { it.candidates[index].probability }.average())
     }
+}
+
+/** The normalised geometric mean, which is the softmax of the mean logits. */
+private fun pooledCandidates(photos: List<Verdict>): List<Candidate> {
+    val first = photos.first().candidates
+    if (photos.size == 1) return first
+    val means = first.indices.map { at ->
+        exp(photos.map { ln(it.candidates[at].probability.coerceAtLeast(LEAST_PROBABILITY)) }.average())
+    }
+    val total = means.sum()
+    return first.zip(means) { candidate, mean -> candidate.copy(probability = mean / total) }
 }
 
 private fun pooled(each: List<Evidence>) = Evidence(
