@@ -1,4 +1,5 @@
 import csv
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from cutlens_benchmarks.generated_plates import generate_plate
 from cutlens_benchmarks.generated_trays import generate_tray
 from cutlens_core.trays.kernel_framing import KernelFraming
 from cutlens_core.verdicts.recogniser import Recogniser, load_bundle
+from cutlens_training.dataset.practice import write_practice_photos
 from helpers import audit_of, groups_of, save
 from kernels import MOULDY, drawn_kernels, laid_out
 
@@ -152,3 +154,40 @@ def test_an_annotated_spreadsheet_is_kept(cli, bundle):
         fresh + b"seen by the office",
     )
     assert f"Kept the earlier sheet.csv as {kept}" in result.err
+
+
+def test_a_claim_is_tested_and_only_a_mismatch_fails(cli, bundle, mutton_folders):
+    photos = sorted((mutton_folders / "loin/piece-1").iterdir())
+    dark = save(Image.new("RGB", (64, 64)), Path("dark.png"))
+    for given, claim, status, check in [
+        ([photos[0]], "Loin", 0, "match"),
+        ([photos[0]], "羊后腿", 1, "mismatch"),
+        ([dark], "hind_shank", 0, "cannot tell"),
+        ([*photos, dark, "--sample"], "hind shank", 1, "mismatch"),
+    ]:
+        said = cli("predict", bundle, *given, "--sold-as", claim, "--csv", "out.csv")
+        assert (said.status, said.out.strip().rpartition(": ")[2]) == (status, check)
+        assert Path("out.csv").read_text("utf-8").strip().endswith(f'"{check}"')
+    [found] = cli("predict", bundle, photos[0], "--json").json
+    assert found["checks"] == {"loin": "match", "fore shank": "mismatch", "hind shank": "mismatch"}
+    assert cli("predict", bundle, photos[0], "--sold-as", "beef").status == 2
+
+
+def test_evaluate_gives_the_rates_that_predict_would(cli, bundle, mutton_folders):
+    write_practice_photos(photos := Path("photos"), pieces=2, shots=3, seed=3)
+    (photos / "marbled").rename(photos / "loin")
+    # Sold as what they are not.
+    (photos / "speckled").rename(photos / "hind shank")
+    shutil.rmtree(photos / "striped")
+    pieces = sorted(photos.glob("*/*"))
+    checks = [
+        cli("predict", bundle, each, "--sample", "--json").json[0]["checks"] for each in pieces
+    ]
+    true = [own[piece.parent.name] for own, piece in zip(checks, pieces, strict=True)]
+    rates = cli("evaluate", bundle, photos, "--sample-size", 3, "--json").json[0]["checks"]
+    assert (rates["matched"], rates["accused"]) == (
+        true.count("match") / 4,
+        true.count("mismatch") / 4,
+    )
+    assert [own["accused"] > 0 for own in rates["by_label"]] == [False, True]
+    assert "12 samples have under 4" in cli("evaluate", bundle, photos, "--sample-size", 4).err

@@ -1,7 +1,10 @@
+import dataclasses
 import itertools
+import json
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pytest
 from hypothesis import given
@@ -13,6 +16,8 @@ from cutlens.records.pack import Pack
 from cutlens_core.bundle.archive import read_bundle
 from cutlens_core.errors import InputError
 from cutlens_core.verdicts.recogniser import load_bundle
+from cutlens_core.verdicts.verdict import decide
+from helpers import SAMPLE_VECTORS, vector_rule
 from packs import change, record, write_bad_packs, write_pack
 
 
@@ -140,3 +145,19 @@ def test_a_verdict_that_its_input_does_not_give_is_told(cli, bundle, mutton_fold
     )
     done = cli("records", "a.zip", "--bundle", bundle, "--json")
     assert (done.status, done.json[0]["reruns"]) == (1, {k: len(v) for k, v in records.items()})
+
+
+def test_the_office_pools_a_samples_evidence_as_the_phone_did(cli, tmp_path):
+    rule, vectors = vector_rule(), json.loads(SAMPLE_VECTORS.read_bytes())["with check rules"]
+
+    def shot(name, **fields):
+        outputs = {key: np.float32(values) for key, values in vectors["outputs"][name].items()}
+        stored = dataclasses.asdict(decide(rule, outputs))
+        return record(None, sold_as="b", check_rules=vectors["check_rules"]) | stored | fields
+
+    lot = [shot(f"leans a {number}", sample="lot") for number in (1, 2, 3)]
+    write_pack(tmp_path / "a.zip", [*lot, shot("a, near b"), shot("not c", sold_as="c")])
+    [counts] = cli("records", "a.zip", "--json").json
+    assert (counts["answered"], counts["mismatches"]) == (4, 4)
+    write_pack(tmp_path / "b.zip", [shot("not c", checks=dict.fromkeys("abc", "match"))])
+    assert "its checks don't follow" in cli("records", "b.zip").err

@@ -7,7 +7,7 @@ from cutlens_core.tasks import Label
 from cutlens_training.dataset.split import Example
 from cutlens_training.evaluation.checks import draw_samples
 from cutlens_training.evaluation.inference import Predictions
-from cutlens_training.evaluation.thresholds import POLICY, choose_thresholds
+from cutlens_training.evaluation.thresholds import POLICY, Policy, choose_thresholds
 from cutlens_training.evaluation.verdicts import evaluate_outputs
 from cutlens_training.fitting.trainer import balanced_loss
 from cutlens_training.models.prototypes import PrototypeSimilarity
@@ -35,9 +35,9 @@ def drawn(count, gap, seed, photos_a_group=1, spread=None):
     return predictions(gap * (gap * np.eye(3)[truth] + noise), truth, groups)
 
 
-def rule_from(held_out):
+def rule_from(held_out, policy=POLICY):
     names = list("abc")[: held_out.logits.shape[1]]
-    thresholds, rules = choose_thresholds(held_out, held_out, names)
+    thresholds, rules = choose_thresholds(held_out, held_out, names, policy)
     return DecisionRule(
         labels=[Label(name=n) for n in names], thresholds=thresholds, check_rules=rules
     )
@@ -89,7 +89,8 @@ def test_a_model_that_is_surest_when_wrong_gives_no_answer():
 def test_a_rare_labels_mistakes_count_as_much():
     logits = np.array([[6.0, 0]] * 500 + [[4, 0]] * 502 + [[0, 6]] * 8)
     held_out = predictions(logits, [0] * 1000 + [1] * 10)
-    assert [own.matched for own in rates(rule_from(held_out), held_out).by_label] == [0.5, 0.8]
+    rule = rule_from(held_out, Policy(predicted=0))
+    assert [own.matched for own in rates(rule, held_out).by_label] == [0.5, 0.8]
 
 
 def test_the_rates_hold_on_average_even_when_set_on_a_few_photos():

@@ -1,4 +1,4 @@
-"""Choosing every threshold from held-out predictions. docs/verdicts.md explains the rule.
+"""Choosing every threshold from held-out predictions. docs/thresholds.md explains the rule.
 
 Each is a quantile of one score, weighted by group and label, as in split conformal prediction
 (Angelopoulos and Bates 2023). `python -m cutlens_benchmarks checks` measures each departure from

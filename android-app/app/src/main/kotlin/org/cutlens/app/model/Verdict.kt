@@ -40,7 +40,8 @@ fun decide(manifest: Manifest, outputs: Map<String, FloatArray>): Verdict {
     val failed = manifest.thresholds.firstOrNull { !it.passes(outputs.getValue(it.score).single().toDouble()) }
     val probabilities = outputs.getValue(PROBABILITIES).map { if (it.isNaN()) 0.0 else it.toDouble() }
     val candidates = manifest.labels.zip(probabilities, ::Candidate)
-    val verdict = Verdict(failed?.outcome ?: Outcome.RECOGNISED, failed?.reason, candidates, heatMapOf(manifest, outputs))
+    val verdict =
+        Verdict(failed?.outcome ?: Outcome.RECOGNISED, failed?.reason, candidates, heatMapOf(manifest, outputs))
     val rule = manifest.checkRules.firstOrNull()?.takeIf { failed?.canRefute != false } ?: return verdict
     val typicality = outputs.getValue(TYPICALITY).single().toDouble()
     val support = manifest.labels.map { it.name }.zip(outputs.getValue(SUPPORT).map(Float::toDouble)).toMap()
