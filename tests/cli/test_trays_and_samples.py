@@ -72,7 +72,9 @@ def test_an_answer_that_depends_on_an_unknown_scale_is_withheld(kernel_bundle):
         is_large = (pixels.max(2) > 60).any(0).mean() > 0.55
         return {"probabilities": np.eye(2)[int(is_large)]}
 
-    contract = real.contract.model_copy(update={"kernel_framing": framing, "thresholds": ()})
+    contract = real.contract.model_copy(
+        update={"kernel_framing": framing, "thresholds": (), "check_rules": ()}
+    )
     model, photo = cutlens.Model(Recogniser(contract, by_size)), laid_out([(50, 50), (300, 300)])
     assert [kernel.reason for kernel in model.predict_tray(photo).kernels] == ["size unknown"] * 2
     # The larger photo is decoded at half size, and the frame is in the file's own pixels.

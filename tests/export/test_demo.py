@@ -40,19 +40,19 @@ def test_it_makes_and_uses_a_practice_bundle(demo):
 def test_the_bundle_refuses_strangers_and_gives_the_float_models_outputs(demo):
     recogniser, exact = load_bundle(demo.bundle), Deployment(demo.run).graph
     for seed in range(4):
-        assert recogniser.judge(np.array(scene(seed, (154, 154)))).label is None
+        assert recogniser.judge(np.array(scene(seed, (224, 224)))).label is None
     for photo in (demo.folder / "practice-unseen").rglob("*.jpg"):
         pixels = recogniser.read(photo)
         outputs = recogniser.infer(pixels)
-        assert outputs["heat_map"].shape == (121,) and outputs["heat_map"].mean() > 0
+        assert outputs["heat_map"].shape == (64,) and outputs["heat_map"].mean() > 0
         floats = exact.infer(pixels)
         assert decide(recogniser.contract, floats).label == photo.parts[-3]
         assert decide(recogniser.contract, outputs).label == photo.parts[-3]
         # After four blocks the class token varies by 4% of its level, and after twelve by 60%.
-        # So here standardising magnifies rounding, and the verdict stands for the likeness.
-        del floats["likeness"]
+        # So here standardising magnifies rounding, and the verdict stands for the similarity.
+        del floats["likeness"], floats["typicality"]
         for name, expected in floats.items():
-            share = 0.15 if name == "distance" else 0.05
+            share = 0.15 if name in ("distance", "support") else 0.05
             assert outputs[name] == pytest.approx(expected, abs=share * float(abs(expected).max()))
 
 
@@ -60,4 +60,4 @@ def test_the_bundle_refuses_strangers_and_gives_the_float_models_outputs(demo):
 def test_other_formats_are_as_small(demo, name, tmp_path):
     [file] = cutlens.export_as(name, run=demo.run, out=tmp_path, precision="int8")
     assert file.bytes < 0.35 * demo.run.weights_file.stat().st_size
-    assert [each.score for each in file.metadata.thresholds[-2:]] == ["likeness", "confidence"]
+    assert [each.score for each in file.metadata.thresholds[-2:]] == ["typicality", "confidence"]

@@ -127,7 +127,9 @@ def test_a_verdict_that_its_input_does_not_give_is_told(cli, bundle, mutton_fold
     for label in ("loin", "Fore Shank"):
         pixels = recogniser.read(mutton_folders / label / "piece-1/shot-1.jpg")
         Image.fromarray(pixels).save(tmp_path / "input.png")
-        inputs.append(((tmp_path / "input.png").read_bytes(), vars(recogniser.judge(pixels))))
+        inputs.append(
+            ((tmp_path / "input.png").read_bytes(), dataclasses.asdict(recogniser.judge(pixels)))
+        )
     (loin, true), (shank, _) = inputs
     own = true | {"model": manifest.files["model.pte"].sha256}
     records = {
@@ -135,7 +137,8 @@ def test_a_verdict_that_its_input_does_not_give_is_told(cli, bundle, mutton_fold
         "differs": [
             own | {"input": shank},
             own | {"input": b"no picture"},
-            own | {"input": loin, "outcome": "retake", "label": None},
+            own | {"input": loin, "outcome": "retake", "label": None, "checks": None},
+            own | {"input": loin, "checks": true["checks"] | {"hind shank": "cannot tell"}},
         ],
         "no_input": [own],
         "no_bundle": [true | {"input": loin}],

@@ -74,6 +74,19 @@ def test_an_easy_set_does_not_turn_every_slight_mistake_into_an_accusation():
     assert another_camera.right.mean() < 0.7
 
 
+def test_ceilings_hold_what_a_lucky_split_answers_and_catches():
+    held_out = drawn(600, 3, 0)
+    found = rates(rule_from(held_out, Policy(ceilings=(0.6, 0.7))), held_out)
+    assert (found.matched, found.caught) == pytest.approx((0.6, 0.7), abs=0.005)
+
+
+def test_no_threshold_lies_on_a_held_out_photo_where_rounding_would_decide():
+    held_out = drawn(9, 0.5, 0)
+    for threshold in rule_from(held_out).thresholds:
+        bound = threshold.maximum if threshold.minimum is None else threshold.minimum
+        assert min(abs(each[threshold.score].item() - bound) for each in held_out.outputs()) > 1e-4
+
+
 def test_a_few_large_groups_do_not_outweigh_many_small_ones():
     easy, hard = drawn(900, 3.5, 0), drawn(900, 3.5, 1, 300, spread=(2, 2, 2))
     hard = predictions(hard.logits, hard.truth, ["large"] * 900)

@@ -17,11 +17,11 @@ from cutlens_training.evaluation.metrics import feature_spread, score
 from cutlens_training.evaluation.separation import measure_separations
 from cutlens_training.evaluation.stress import stressed_in_turn
 from cutlens_training.evaluation.surroundings import told_by_surroundings
-from cutlens_training.evaluation.thresholds import choose_thresholds, retake_thresholds
+from cutlens_training.evaluation.thresholds import POLICY, choose_thresholds, retake_thresholds
 from cutlens_training.evaluation.verdicts import labels_given
 from cutlens_training.fitting.checkpoint import save_weights
 from cutlens_training.fitting.fitted import Fitted
-from cutlens_training.fitting.teacher_verdicts import teacher_is_right
+from cutlens_training.fitting.teacher_verdicts import teacher_verdicts
 from cutlens_training.report.page import write_report
 from cutlens_training.runs import Results, Run, write_record
 from cutlens_training.settings import RUN_FORMAT
@@ -41,7 +41,9 @@ def finish_run(run: Run, fitted: Fitted) -> None:
     held_out, augmented = (
         p.with_temperature(temperature) for p in (fitted.held_out, fitted.augmented)
     )
-    thresholds, check_rules = choose_thresholds(held_out, augmented, labels)
+    teacher = teacher_verdicts(run)
+    policy = teacher.policy_for(held_out.examples) if teacher else POLICY
+    thresholds, check_rules = choose_thresholds(held_out, augmented, labels, policy)
     thresholds = _retake_thresholds(run) + thresholds
     rule = DecisionRule(
         labels=run.settings.task.labels,
@@ -50,7 +52,7 @@ def finish_run(run: Run, fitted: Fitted) -> None:
     )
     quality = quality_of(store.each(example.slot for example in held_out.examples))
     outputs = [one | other for one, other in zip(quality, held_out.outputs(), strict=True)]
-    market_right = teacher_is_right(run, [*held_out.examples])
+    market_right = teacher.right(held_out.examples) if teacher else None
     given_away = told_by_surroundings(store, in_part(examples, "train", "val"), labels)
     fitness = assess(rule, outputs, held_out.examples, examples, market_right, given_away)
 

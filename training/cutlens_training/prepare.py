@@ -17,7 +17,7 @@ from cutlens_training.dataset.summary import print_audit
 from cutlens_training.dataset.survey import THUMBNAIL_SIDE, Shot, survey
 from cutlens_training.fitting.distillation import teacher_feature_store, write_teacher_features
 from cutlens_training.fitting.feature_extractor import FeatureExtractor
-from cutlens_training.fitting.teacher_verdicts import cross_validate_teacher
+from cutlens_training.fitting.teacher_verdicts import consult_teacher
 from cutlens_training.following import keep_starting_weights, starting_weights_file
 from cutlens_training.resuming import record_preparation
 from cutlens_training.runs import Run, write_record
@@ -79,4 +79,4 @@ def _consult(run: Run, audit: Audit, teacher: FeatureExtractor) -> Difficulty:
     if run.settings.spec.recipe.takes_gradient_steps and not starting_weights_file(run).exists():
         slots, store = [each.slot for each in labelled], teacher_feature_store(run.work_folder)
         write_teacher_features(teacher, run.all_pixels, slots, store)
-    return cross_validate_teacher(run, audit, teacher)
+    return consult_teacher(run, audit, teacher)

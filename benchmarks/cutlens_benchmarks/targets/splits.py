@@ -3,6 +3,7 @@
 A head on a frozen ResNet18 stands in for the fine-tuned network, so that many splits can be tried.
 """
 
+import dataclasses
 from argparse import Namespace
 from collections import defaultdict
 
@@ -17,10 +18,9 @@ from cutlens_training.evaluation.inference import predict
 from cutlens_training.evaluation.thresholds import Policy
 from cutlens_training.fitting.feature_extractor import FeatureExtractor, load_teacher
 from cutlens_training.fitting.linear_probe import fit_head
-from cutlens_training.fitting.teacher_verdicts import rate_difficulty
+from cutlens_training.fitting.teacher_verdicts import cross_validate_teacher
 
 HEADINGS = ("Validation split", "Trials", "Rates", "Trials with over 5% accused")
-_POLICIES = {"": Policy(), ", observed mistakes only": Policy(predicted=0)}
 
 
 def measure(arguments: Namespace) -> list[Line]:
@@ -33,14 +33,20 @@ def measure(arguments: Namespace) -> list[Line]:
         seen, labels = teacher.embed(trial.store, trial.train), trial.labels
         rows, test = (student.embed(trial.store, each) for each in (trial.train, trial.test))
         refitted = predict(fit_head(backbone, len(labels), rows, rows.select([])), test)
-        difficulty = rate_difficulty(teacher, seen, seen, labels, 0)
+        verdicts = cross_validate_teacher(teacher, seen, seen, labels, 0)
         for seed in arguments.seeds:
-            for name, scores in {"the teacher's": difficulty, "random": None}.items():
+            for name, scores in {"the teacher's": verdicts.difficulty, "random": None}.items():
                 split = choose_validation(trial.train, labels, seed, scores)
                 is_val = np.array([example.part == "val" for example in split])
                 model = fit_head(backbone, len(labels), rows.select(~is_val), rows.select([]))
                 held_out = predict(model, rows.select(is_val))
-                for variant, policy in _POLICIES.items():
+                held = verdicts.policy_for(held_out.examples)
+                policies = {
+                    "": held,
+                    ", no ceilings from the teacher": Policy(),
+                    ", observed mistakes only": dataclasses.replace(held, predicted=0),
+                }
+                for variant, policy in policies.items():
                     rule, temperature = calibrated(held_out, held_out, labels, policy)
                     rates[name + variant].append(
                         rates_of(rule, refitted.with_temperature(temperature))

@@ -96,17 +96,14 @@ def label_weights(truth: NDArray[np.int64]) -> NDArray[np.float64]:
     return weights / weights.sum()
 
 
-def effective_counts(examples: Sequence[Example]) -> NDArray[np.float64]:
-    """Return what each photo counts for: 1 over Kish's design effect for its group's size."""
-    _, group_of, sizes = np.unique(
-        [e.group for e in examples], return_inverse=True, return_counts=True
-    )
-    return 1 / (1 + _LEAST_CORRELATION * (sizes[group_of] - 1))
-
-
 def group_weights(examples: Sequence[Example]) -> NDArray[np.float64]:
-    """Return weights that sum to 1, with each label counting the same and no group too much."""
-    truth, weights = np.array([example.label for example in examples]), effective_counts(examples)
+    """Return weights that sum to 1, with each label counting the same and no group too much.
+
+    A group counts as its effective number of photos: its size over Kish's design effect.
+    """
+    truth, groups = np.array([e.label for e in examples]), [e.group for e in examples]
+    _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    weights = 1 / (1 + _LEAST_CORRELATION * (sizes[group_of] - 1))
     weights /= np.bincount(truth, weights)[truth]
     return weights / weights.sum()
 

@@ -7,7 +7,7 @@ that.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,12 +26,13 @@ from cutlens_training.dataset.split import Example
 from cutlens_training.evaluation.calibration import choose_temperature
 from cutlens_training.evaluation.checks import draw_samples
 from cutlens_training.evaluation.inference import Predictions
-from cutlens_training.evaluation.metrics import effective_counts, group_weights
+from cutlens_training.evaluation.metrics import group_weights
 
 Scores = NDArray[np.floating[Any]]
 
 SAMPLE_SIZES = (1, 2, 3, 5)
-_PAST_ROUNDING = 1e-6
+# How far past the last score a threshold lies, where no score is beyond it.
+_PAST_THE_END = 1e-3
 
 
 @dataclass(frozen=True)
@@ -42,16 +43,26 @@ class Policy:
     accused_of_a_label: float = 0.05
     passed: float = 0.015
     far: float = 0.05
-    atypical: float = 0.15
+    atypical: float = 0.175
     # On an easy set any margin at all would meet `accused`, and another camera would then accuse
     # often. So a claim is refuted only by evidence as strong as this share of false claims have.
     most_caught: float = 0.95
     # A few photos may hold no mistake by luck, so the rates must also hold when this share of
     # each label is replaced by the model's own calibrated probabilities.
     predicted: float = 0.5
+    # The most held-out photos that one photo's rule may answer, and false claims that it may catch.
+    ceilings: tuple[float, float] = (1, 1)
 
 
 POLICY = Policy()
+
+
+class _Bounds(NamedTuple):
+    """The laxest thresholds that a sample of any size may have."""
+
+    typicality: float
+    confidence: float
+    support: float
 
 
 def retake_thresholds(outputs: Sequence[Outputs]) -> list[Threshold]:
@@ -86,15 +97,23 @@ def choose_thresholds(
     outputs, count = both.outputs(), len(held_out.examples)
     scores = {name: np.stack([each[name] for each in outputs]) for name in outputs[0]}
     farthest = -lower_quantile(-both.distance, weights, _conformal(policy.far, count))
-    # A piece is typical or not as a whole, so its photos count for less than their number.
-    atypical = _conformal(policy.atypical, effective_counts(held_out.examples).sum())
+    # A piece is typical or not as a whole, so the correction counts groups.
+    atypical = _conformal(policy.atypical, len({each.group for each in held_out.examples}))
     typical = lower_quantile(scores[TYPICALITY].ravel(), weights, atypical)
     is_near = held_out.distance <= farthest
     scores = {name: column[:count][is_near] for name, column in scores.items()}
     near = held_out.select(is_near).examples
+    weights, (answered, caught) = weights[:count][is_near], policy.ceilings
+    is_false = ~np.eye(len(labels), dtype=bool)[held_out.truth[is_near]]
+    shares = weights.repeat(len(labels) - 1) / (len(labels) - 1)
+    passing = weights * (scores[TYPICALITY].ravel() >= typical)
+    bounds = _Bounds(
+        typical,
+        -_first_over(-scores["confidence"].ravel(), passing, answered, 0),
+        _first_over(scores[SUPPORT][is_false], shares, caught, np.inf),
+    )
     rules = [
-        _rule_for(size, near, scores, weights[:count][is_near], typical, labels, policy)
-        for size in SAMPLE_SIZES
+        _rule_for(size, near, scores, weights, bounds, labels, policy) for size in SAMPLE_SIZES
     ]
     confident = rules[0].min_confidence
     return [
@@ -109,7 +128,7 @@ def _rule_for(
     near: Sequence[Example],
     scores: dict[str, Scores],
     weights: Scores,
-    least_typical: float,
+    bounds: _Bounds,
     labels: list[str],
     policy: Policy,
 ) -> CheckRule:
@@ -132,7 +151,7 @@ def _rule_for(
 
     # Answering from the most confident down, until the weight of the wrong labels is too great.
     confidence, is_top = probabilities.max(1), np.eye(len(labels))[probabilities.argmax(1)]
-    wrong = (1 - is_top) * (typicality >= least_typical)
+    wrong = (1 - is_top) * (typicality >= bounds.typicality)
     passed = policy.passed
     limits = ((observed, _conformal(passed, count)), (expected, max(passed, 1 / count)))
     first_refused = max(
@@ -142,6 +161,7 @@ def _rule_for(
 
     accused = policy.accused
     least_support = min(
+        bounds.support,
         lower_quantile(support[is_true], weights, _conformal(accused, count)),
         lower_quantile(support.ravel(), expected.ravel(), accused),
         lower_quantile(support[~is_true], weights.repeat(len(labels) - 1), policy.most_caught),
@@ -149,8 +169,8 @@ def _rule_for(
     of_a_label = policy.accused_of_a_label
     return CheckRule(
         photos=size,
-        min_typicality=least_typical,
-        min_confidence=first_refused + _PAST_ROUNDING,
+        min_typicality=bounds.typicality,
+        min_confidence=max(first_refused, bounds.confidence),
         min_support={
             name: min(least_support, _first_over(own, mass, of_a_label * mass.sum(), np.inf))
             for name, own, mass in zip(labels, support.T, observed.T, strict=True)
@@ -159,17 +179,24 @@ def _rule_for(
 
 
 def lower_quantile(scores: Scores, weights: Scores, share: float) -> float:
-    """Return the highest of `scores` that has at most `share` of the weight below it."""
+    """Return a threshold that has at most `share` of the weight below it."""
     return _first_over(scores, weights, share * weights.sum(), float(scores.max()))
 
 
 def _first_over(scores: Scores, weights: Scores, limit: float, otherwise: float) -> float:
-    """Return the lowest score at which the weight so far exceeds `limit`."""
+    """Return a threshold just below the lowest score at which the weight so far exceeds `limit`.
+
+    It lies halfway to the next lower score, so that rounding moves no held-out photo across it.
+    """
     order = np.argsort(scores, kind="stable")
     over = order[np.cumsum(weights[order]) > limit + 1e-12]
-    return float(scores[over[0]]) if over.size else otherwise
+    if not over.size:
+        return otherwise
+    first = float(scores[over[0]])
+    lower = scores[scores < first]
+    return (first + float(lower.max())) / 2 if lower.size else first - _PAST_THE_END
 
 
-def _conformal(rate: float, count: float) -> float:
+def _conformal(rate: float, count: int) -> float:
     """Return the share of `count` photos that may fail, allowing for the next photo to be one."""
     return max(0, (rate * (count + 1) - 1) / count)
