@@ -20,6 +20,7 @@ from cutlens_core.verdicts.verdict import decide, passes
 Confirmation = Literal["confirmed", "borderline", "differs", "no_input", "no_bundle"]
 # Another processor, or another format of the model, rounds in other places.
 _PROBABILITY_TOLERANCE = 0.15
+_SUPPORT_TOLERANCE = 0.25  # As a share of the threshold.
 
 
 def confirm(records: Sequence[Merged], bundles: Sequence[Path]) -> dict[str, Confirmation]:
@@ -70,10 +71,13 @@ def _compare(manifest: Manifest, outputs: Outputs, record: Inspection) -> Confir
         others = [c for c, check in (record.checks or {}).items() if check != again.checks[c]]
         if not others:
             return "confirmed"
-        if not again.evidence:
+        if again.label or not again.evidence:
             return "differs"
         least, slack = manifest.check_rules[0].min_support, manifest.probe.tolerance[SUPPORT]
-        is_near = all(abs(again.evidence.support[c] - least[c]) <= slack for c in others)
+        support, limits = np.array(
+            [(again.evidence.support[c], least.get(c, np.nan)) for c in others]
+        ).T
+        is_near = np.allclose(support, limits, _SUPPORT_TOLERANCE, slack)
         return "borderline" if is_near else "differs"
     # The outcomes that it could have had, with each score off by what the probe allows.
     possible = set()

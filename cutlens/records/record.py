@@ -7,7 +7,7 @@ from typing import Annotated, Any, Final, Literal, Self
 from pydantic import AwareDatetime, BeforeValidator, Field, model_validator
 
 from cutlens_core.base_model import Record
-from cutlens_core.bundle.manifest import CheckRule, TaskNames, require_usable_rules
+from cutlens_core.bundle.manifest import CheckRule, TaskNames, require_rising_sizes
 from cutlens_core.tasks import MAX_LABELS
 from cutlens_core.verdicts.verdict import Check, Evidence, Outcome, Verdict, checks_by_label_alone
 
@@ -110,7 +110,7 @@ class Inspection(StoredVerdict):
 
     @model_validator(mode="after")
     def _agrees_with_itself(self) -> Self:
-        require_usable_rules(self.check_rules, self.probabilities)
+        require_rising_sizes(self.check_rules)
         for field, extra in {"sold_as": None, "correction": OTHER}.items():
             if getattr(self, field) not in (None, extra, *self.probabilities):
                 raise ValueError(f"its {field} is not one of its labels")

@@ -159,8 +159,8 @@ def test_the_office_pools_a_samples_evidence_as_the_phone_did(cli, tmp_path):
         return record(None, sold_as="b", check_rules=vectors["check_rules"]) | stored | fields
 
     lot = [shot(f"leans a {number}", sample="lot") for number in (1, 2, 3)]
-    write_pack(tmp_path / "a.zip", [*lot, shot("a, near b"), shot("not c", sold_as="c")])
+    write_pack(tmp_path / "a.zip", [*lot, shot("leans a 1"), shot("not c", sold_as="c")])
     [counts] = cli("records", "a.zip", "--json").json
-    assert (counts["answered"], counts["mismatches"]) == (4, 4)
+    assert (counts["answered"], counts["mismatches"]) == (3, 4)
     write_pack(tmp_path / "b.zip", [shot("not c", checks=dict.fromkeys("abc", "match"))])
     assert "its checks don't follow" in cli("records", "b.zip").err

@@ -1,7 +1,7 @@
 """What a bundle says about itself. docs/bundle.md is the format's reference."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Final, Literal, Self
 
 import numpy as np
@@ -168,13 +168,10 @@ class DecisionRule(Record):
         return [label.name for label in self.labels]
 
 
-def require_usable_rules(rules: Sequence[CheckRule], labels: Iterable[str]) -> None:
-    """Raise a ValueError unless `rules` cover every label and every size of sample."""
-    sizes, names = [rule.photos for rule in rules], set(labels)
+def require_rising_sizes(rules: Sequence[CheckRule]) -> None:
+    sizes = [rule.photos for rule in rules]
     if sizes and (sizes[0] != 1 or sizes != sorted(set(sizes))):
         raise ValueError("the check rules must rise in size from one photo")
-    if any(rule.min_support.keys() != names for rule in rules):
-        raise ValueError("a check rule doesn't match the labels")
 
 
 class Contract(DecisionRule):
@@ -199,7 +196,7 @@ class Contract(DecisionRule):
         for threshold in self.thresholds:
             if sizes.get(threshold.score) != 1:
                 raise ValueError(f"a threshold needs the missing score '{threshold.score}'")
-        require_usable_rules(self.check_rules, self.label_names)
+        require_rising_sizes(self.check_rules)
         if self.check_rules and (sizes.get(TYPICALITY), sizes.get(SUPPORT)) != (
             1,
             len(self.labels),

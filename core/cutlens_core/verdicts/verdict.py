@@ -76,13 +76,13 @@ def evidence_in(outputs: Outputs, names: list[str]) -> Evidence | None:
 def check_claims(
     label: str | None, evidence: Evidence, rule: CheckRule, spared: Container[str | None]
 ) -> dict[str, Check]:
-    """Answer each claim from its support. Those in `spared` are never a mismatch."""
+    """Answer each claim. A recognised `label` or low support refutes it, unless it is `spared`."""
 
     def check(claim: str) -> Check:
         if claim == label:
             return "match"
-        is_refuted = claim not in spared and evidence.support[claim] < rule.min_support[claim]
-        return "mismatch" if is_refuted else "cannot tell"
+        is_refuted = label or evidence.support[claim] < rule.min_support.get(claim, -np.inf)
+        return "mismatch" if is_refuted and claim not in spared else "cannot tell"
 
     return {claim: check(claim) for claim in evidence.support}
 

@@ -50,7 +50,7 @@ class Policy:
     # A few photos may hold no mistake by luck, so the rates must also hold when this share of
     # each label is replaced by the model's own calibrated probabilities.
     predicted: float = 0.5
-    # The most held-out photos that one photo's rule may answer, and false claims that it may catch.
+    # The most of the familiar photos that may be answered, and of false claims that may be caught.
     ceilings: tuple[float, float] = (1, 1)
 
 
@@ -109,7 +109,7 @@ def choose_thresholds(
     passing = weights * (scores[TYPICALITY].ravel() >= typical)
     bounds = _Bounds(
         typical,
-        -_first_over(-scores["confidence"].ravel(), passing, answered, 0),
+        -_first_over(-scores["confidence"].ravel(), passing, answered * passing.sum(), 0),
         _first_over(scores[SUPPORT][is_false], shares, caught, np.inf),
     )
     rules = [

@@ -41,7 +41,7 @@ class TeacherVerdicts(Record):
         if len({example.group for example in held_out}) >= _ENOUGH_GROUPS:
             return POLICY
         shares = group_weights(held_out) @ [self.by_slot[example.slot] for example in held_out]
-        return Policy(ceilings=(shares[2], shares[-1]))
+        return Policy(ceilings=(shares[2] / max(shares[1], 1e-9), shares[-1]))
 
 
 def cross_validate_teacher(

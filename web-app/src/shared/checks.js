@@ -1,13 +1,13 @@
 // The answer to each label, taken as the claim, by the rule in docs/bundle.md.
 
 /**
- * Answers each claim from its support. Those in `spared` are never a mismatch.
+ * Answers each claim. A recognised `label` or low support refutes it, unless it is in `spared`.
  * @param {string | null} label @param {Evidence} evidence @param {CheckRule} rule @param {(string | null)[]} spared
  * @returns {Record<string, Check>}
  */
 export function checkClaims(label, { support }, rule, spared) {
   const isRefuted = (/** @type {string} */ claim) =>
-    !spared.includes(claim) && support[claim] < rule.min_support[claim];
+    !spared.includes(claim) && (label !== null || support[claim] < rule.min_support[claim]);
   return Object.fromEntries(
     Object.keys(support).map((claim) => [
       claim,

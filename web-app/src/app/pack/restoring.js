@@ -95,7 +95,7 @@ function checked(given) {
     [record, ...deletionsOf(record).map(({ verdict }) => verdict)].every((verdict) => isVerdict(verdict, names)),
     `${id}: label`,
   );
-  must(areRules(record.check_rules ?? [], names), `${id}: check_rules`);
+  must(areRules(record.check_rules ?? []), `${id}: check_rules`);
   must(
     [null, ...names].includes(record.sold_as) && [null, OTHER, ...names].includes(record.correction),
     `${id}: correction`,
@@ -130,11 +130,11 @@ function isVerdict(verdict, names) {
 const isByLabel = (numbers, names) =>
   Object.keys(numbers).length === names.length && names.every((name) => Number.isFinite(numbers[name]));
 
-/** They must rise in size from one photo. @param {CheckRule[]} rules @param {string[]} names */
-const areRules = (rules, names) =>
+/** They must rise in size from one photo. @param {CheckRule[]} rules */
+const areRules = (rules) =>
   rules.every(
     (rule, at) =>
       (at ? rule.photos > rules[at - 1].photos : rule.photos === 1) &&
       [rule.min_typicality, rule.min_confidence].every(Number.isFinite) &&
-      isByLabel(rule.min_support, names),
+      Object.values(rule.min_support).every(Number.isFinite),
   );

@@ -22,7 +22,7 @@ fun JSONObject.checkRules(labels: List<Names>): List<CheckRule> {
             it.getInt("photos"),
             it.getDouble("min_typicality"),
             it.getDouble("min_confidence"),
-            it.getJSONObject("min_support").byLabel(labels),
+            it.getJSONObject("min_support").run { byLabel(labels.filter { label -> has(label.name) }) },
         )
     }
     val sizes = rules.map { it.photos }

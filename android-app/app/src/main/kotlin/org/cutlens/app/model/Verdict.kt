@@ -49,13 +49,14 @@ fun decide(manifest: Manifest, outputs: Map<String, FloatArray>): Verdict {
     return verdict.checked(Evidence(typicality, support), rule, emptyList())
 }
 
-/** Answers each claim from its support. The top label and those in [spared] are never a mismatch. */
+/** Answers each claim. A recognised label or low support refutes it, unless it is the top label or in [spared]. */
 internal fun Verdict.checked(evidence: Evidence, rule: CheckRule, spared: List<String>): Verdict {
     val (top, label) = ranking.first().label.name to answer?.label?.name
     val checks = evidence.support.mapValues { (claim, support) ->
         when {
             claim == label -> Check.MATCH
-            claim != top && claim !in spared && support < rule.minSupport.getValue(claim) -> Check.MISMATCH
+            claim == top || claim in spared -> Check.CANNOT_TELL
+            label != null || support < (rule.minSupport[claim] ?: Double.NEGATIVE_INFINITY) -> Check.MISMATCH
             else -> Check.CANNOT_TELL
         }
     }
