@@ -76,8 +76,10 @@ def test_an_easy_set_does_not_turn_every_slight_mistake_into_an_accusation():
 
 def test_ceilings_hold_what_a_lucky_split_answers_and_catches():
     held_out = drawn(600, 3, 0)
-    found = rates(rule_from(held_out, Policy(ceilings=(0.6, 0.7))), held_out)
-    assert (found.matched, found.caught) == pytest.approx((0.6, 0.7), abs=0.005)
+    answers, catches = (
+        rates(rule_from(held_out, Policy(ceilings=own)), held_out) for own in ((0.6, 1), (0, 0.7))
+    )
+    assert (answers.matched, catches.caught) == pytest.approx((0.6, 0.7), abs=0.005)
 
 
 def test_no_threshold_lies_on_a_held_out_photo_where_rounding_would_decide():
@@ -106,10 +108,10 @@ def test_a_rare_labels_mistakes_count_as_much():
     assert [own.matched for own in rates(rule, held_out).by_label] == [0.5, 0.8]
 
 
-def test_the_rates_hold_on_average_even_when_set_on_a_few_photos():
+def test_thresholds_from_a_few_photos_keep_the_conformal_rate_on_average():
     new = drawn(300, 2, 99)
     found = [rates(rule_from(drawn(24, 2, seed)), new) for seed in range(30)]
-    assert np.mean([each.accused for each in found]) < POLICY.accused
+    assert np.mean([each.accused for each in found]) < 1 / (24 + 1)
     assert np.mean([each.caught for each in found]) > 0.5
 
 
@@ -120,9 +122,7 @@ def test_the_least_typical_photos_get_no_label_but_can_refute():
         np.linspace(9, 8, 200)[:, None] * is_own, is_own.argmax(1), None, similarity
     )
     found = rates(rule_from(held_out), held_out)
-    assert (found.matched, found.caught) == pytest.approx(
-        (1 - POLICY.atypical, POLICY.most_caught), abs=1 / 150
-    )
+    assert (found.matched, found.caught) == pytest.approx((1 - POLICY.atypical, 1), abs=1 / 150)
 
 
 def test_a_photo_further_from_the_training_photos_says_less():

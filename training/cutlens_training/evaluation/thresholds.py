@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
+from scipy.special import expit, logit, softmax
 
 from cutlens_core.bundle.manifest import (
     PROBABILITIES,
@@ -107,9 +107,13 @@ def choose_thresholds(
     is_false = ~np.eye(len(labels), dtype=bool)[held_out.truth[is_near]]
     shares = weights.repeat(len(labels) - 1) / (len(labels) - 1)
     passing = weights * (scores[TYPICALITY].ravel() >= typical)
+    confidence = scores["confidence"].ravel()
     bounds = _Bounds(
         typical,
-        -_first_over(-scores["confidence"].ravel(), passing, answered * passing.sum(), 0),
+        max(
+            _confidence_floor(confidence, weights, policy),
+            -_first_over(-confidence, passing, answered * passing.sum(), 0),
+        ),
         _first_over(scores[SUPPORT][is_false], shares, caught, np.inf),
     )
     rules = [
@@ -176,6 +180,15 @@ def _rule_for(
             for name, own, mass in zip(labels, support.T, observed.T, strict=True)
         },
     )
+
+
+def _confidence_floor(confidence: Scores, weights: Scores, policy: Policy) -> float:
+    """Return half the log-odds that nearly all held-out photos reach, as a probability.
+
+    A label refutes the other claims, so even a set with no mistakes needs some evidence for one.
+    """
+    usual = lower_quantile(confidence, weights, 1 - policy.most_caught)
+    return min(usual, expit(logit(min(usual, 1 - 1e-7)) / 2))
 
 
 def lower_quantile(scores: Scores, weights: Scores, share: float) -> float:
