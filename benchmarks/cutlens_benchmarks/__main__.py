@@ -34,10 +34,6 @@ def main() -> int:
     splits.add_argument("photos", type=Path, help="the folder of the public sets")
     splits.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
 
-    refit = targets.add_parser("refit", help="phone on the development sets, with and without it")
-    refit.add_argument("photos", type=Path, help="the folder of the public sets")
-    refit.add_argument("--seeds", type=int, nargs="+", default=[0, 1])
-
     speed = targets.add_parser("speed", help="bundles against their peers, on one thread")
     speed.add_argument("bundles", type=Path, nargs="+")
     speed.add_argument("--ultralytics", action="store_true", help="also against YOLO26n-cls")

@@ -27,7 +27,7 @@ from cutlens_training.fitting.feature_extractor import FeatureExtractor
 
 DEVELOPMENT_SETS = ("development/tomatoes", "development/potatoes", "development/melons")
 TRAINING_SETS = ("apple-varieties", "meat-freshness", "rice-varieties")
-RATES = ("matched", "accused", "caught", "passed")
+_RATES = ("matched", "accused", "caught", "passed")
 _FOLDS, _SIZE = 4, 224
 
 
@@ -83,7 +83,7 @@ def calibrated(
 
 def rates_of(rule: DecisionRule, found: Predictions, size: int = 1) -> NDArray[np.float64]:
     checks = evaluate_outputs(rule, found.outputs(), found.examples, size).checks
-    return np.array([getattr(checks, key) for key in RATES])
+    return np.array([getattr(checks, key) for key in _RATES])
 
 
 def rates_text(rows: Sequence[NDArray[np.float64]]) -> str:

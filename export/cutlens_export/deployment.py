@@ -32,7 +32,7 @@ class Deployment:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.graph = DeployedGraph(run.load_model(), run.settings.input_size)
-        # Photos that it never learnt from make the best check. Without any, the more the better.
+        # Photos that it never trained on make the best check. Without any, the more the better.
         cut, training = len(run.kept("val")), len(run.kept("train"))
         is_unseen = cut and "val" not in run.trained_on
         self.checked_part: Part = "val" if is_unseen or cut >= training else "train"

@@ -100,7 +100,7 @@ def _write(deployment: Deployment, kind: Format, path: Path, precision: str) -> 
         agreement = compare(contract.thresholds, deployment.reference, answers, truth)
         if reason := objection(agreement):
             raise CheckFailedError(reason)
-    # Where the file has learnt from the photos, the figures are those from before it did.
+    # Where the model was trained on the photos, the figures are those from before it was.
     measured = {"val": deployment.fitness.measured}
     for part in run.results.scores:
         if examples := run.kept(part) if part not in run.trained_on else []:

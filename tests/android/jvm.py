@@ -49,6 +49,8 @@ def build_for_jvm(work, built_in_bundle):
         # A small phone's heap could not hold a whole 200 MP photo either.
         "-Xmx700m",
         "-XX:TieredStopAtLevel=1",
+        # That flag alone shrinks the code cache to 48 MB, which Robolectric fills.
+        "-XX:ReservedCodeCacheSize=160m",
         "-XX:+UseSerialGC",
         "--add-opens=java.base/java.io=ALL-UNNAMED",
         "-Drobolectric.offline=true",

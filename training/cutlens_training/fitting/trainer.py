@@ -37,7 +37,7 @@ from cutlens_training.models.recipes import FineTuning
 from cutlens_training.runs import Run
 
 _WARM_UP_SHARE = 0.1
-REFIT_SHARE = 0.25
+_REFIT_SHARE = 0.25
 _REFIT_RATE_SCALE = 0.5
 # In fewer steps, a network would not recover from that rate, and its thresholds would not fit.
 _REFIT_STEPS = 60
@@ -180,7 +180,7 @@ class Trainer:
             prior = (counts / counts.sum()).to(self._device)
             return _Cycle(epochs, loader, steps, prior, epochs.start > 1 or known is not None)
 
-        turn = 1 + self._epochs - int(run.audit.val_is_cut * REFIT_SHARE * self._epochs)
+        turn = 1 + self._epochs - int(run.audit.val_is_cut * _REFIT_SHARE * self._epochs)
         self._first = cycle(range(1, turn), train)
         self._refit = cycle(range(turn, 1 + self._epochs), train + validation)
         # A running average of the weights is what gets validated and kept: it jumps about less.
