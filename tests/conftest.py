@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -156,6 +157,19 @@ def kernel_bundle(made_once):
         export_run(run, "mobile", work / "kernels.cutlens", "fp32")
 
     return made_once("kernels", make) / "kernels.cutlens"
+
+
+@pytest.fixture
+def closed_folder(tmp_path, monkeypatch):
+    """`top/closed` may be listed but not entered. Root may enter anything, so it steps down."""
+    monkeypatch.chdir(tmp_path)
+    tmp_path.chmod(0o755)
+    Path("top/closed/inside").mkdir(parents=True)
+    Path("top/closed").chmod(0o444)
+    user = os.geteuid()
+    os.seteuid(user or 65534)
+    yield Path("top")
+    os.seteuid(user)
 
 
 @pytest.fixture

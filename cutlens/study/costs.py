@@ -9,10 +9,10 @@ from cutlens_core.bundle.archive import read_bundle
 from cutlens_core.errors import CheckFailedError
 from cutlens_core.progress import note
 from cutlens_export.pipeline import export_run
+from cutlens_training.models.base import Classifier
 from cutlens_training.runs import Run
 
 _TIMED_RUNS = 20
-_DETECTORS = ("familiarity.", "likeness.")
 
 
 class Costs(Record):
@@ -24,16 +24,24 @@ class Costs(Record):
     milliseconds: float | None = None  # The model alone, on one thread of this computer.
 
 
-def measure_costs(run: Run, *, export: bool) -> Costs:
-    model, size = run.load_model(), run.settings.input_size
-    with torch.no_grad(), FlopCounterMode(display=False) as counter:
-        model.requires_grad_(False)(torch.zeros(1, 3, size, size))
-    # Cutlens's own detectors of unfamiliar photos are no part of a study's network.
-    own = (p for name, p in model.named_parameters() if not name.startswith(_DETECTORS))
-    costs = Costs(
-        parameters=sum(each.numel() for each in own),
+def network_costs(model: Classifier, size: int) -> Costs:
+    """Count only what the logits depend on.
+
+    A model also holds what is no part of a study's network: Cutlens's detectors of unfamiliar
+    photos, and pretrained layers that it never runs, such as VGG16's fully connected ones.
+    """
+    parameters = [*model.requires_grad_().parameters()]
+    with FlopCounterMode(display=False) as counter:
+        logits = model(torch.zeros(1, 3, size, size))
+    gradients = torch.autograd.grad(logits.sum(), parameters, allow_unused=True)
+    return Costs(
+        parameters=sum(each.numel() for each in gradients if each is not None),
         multiply_adds=counter.get_total_flops() // 2,
     )
+
+
+def measure_costs(run: Run, *, export: bool) -> Costs:
+    costs = network_costs(run.load_model(), run.settings.input_size)
     bundle = run.path.with_suffix(".cutlens")
     if export and not bundle.exists():
         try:

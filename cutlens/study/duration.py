@@ -2,13 +2,14 @@
 
 import math
 import time
+from contextlib import nullcontext
 
 import torch
 
 from cutlens.study.trials import Trial
 from cutlens_training.dataset.split import in_part
 from cutlens_training.devices import current_device
-from cutlens_training.fitting.trainer import WHOLE_PHOTO_SHARE, epochs_for, has_bf16
+from cutlens_training.fitting.trainer import WHOLE_PHOTO_SHARE, epochs_for, mixed_precision
 from cutlens_training.models.base import Classifier
 from cutlens_training.models.recipes import FineTuning
 
@@ -26,7 +27,7 @@ def seconds_a_photo(model: Classifier, size: int, *, trains: bool) -> float:
     images = torch.rand(_BATCH_SIZE, 3, size, size, device=device)
     images = images.contiguous(memory_format=torch.channels_last)
     model.eval().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    with torch.autocast(device.type, torch.bfloat16, enabled=trains and has_bf16(device)):
+    with mixed_precision(device) if trains else nullcontext():
         model(images)
         started = time.perf_counter()
         model(images).cpu()

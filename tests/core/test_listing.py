@@ -70,6 +70,11 @@ def test_what_a_command_passes_over_is_said(tmp_path, capfd):
     assert "notes.txt" in capfd.readouterr().err
 
 
+def test_a_folder_that_cannot_be_entered_is_not_passed_over(closed_folder):
+    with pytest.raises(PermissionError, match="closed/inside"):
+        list_folder(closed_folder)
+
+
 def test_too_many_photos_are_refused(tmp_path):
     for name in "abc":
         (tmp_path / f"{name}.jpg").touch()

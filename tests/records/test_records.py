@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from cutlens.records.finding_packs import packs_named
 from cutlens.records.merging import merge_good_packs, merge_packs
 from cutlens.records.pack import Pack
 from cutlens.records.stalls import stall_key
@@ -23,6 +24,11 @@ from helpers import REPOSITORY, SAMPLE_VECTORS, vector_rule
 from packs import change, record, rows_of, write_bad_packs, write_pack, zipped_again
 
 RELEASED_PACKS = REPOSITORY.parent / "shared/released/76baba2/packs"
+
+
+def test_a_folder_that_cannot_be_entered_is_not_passed_over(closed_folder):
+    with pytest.raises(PermissionError, match="closed/inside"):
+        packs_named([closed_folder])
 
 
 @pytest.mark.skipif(not RELEASED_PACKS.exists(), reason="there are no released packs")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from cutlens.study import trials
-from cutlens.study.costs import measure_costs
+from cutlens.study.costs import measure_costs, network_costs
 from cutlens.study.plan import built_in_studies, read_plan
 from cutlens.study.splits import COPIES, Split, choose_split
 from cutlens_core.errors import InputError
@@ -14,6 +14,7 @@ from cutlens_core.tasks import built_in_tasks
 from cutlens_training.dataset.layout import read_layout, task_for
 from cutlens_training.dataset.practice import write_practice_photos
 from cutlens_training.fitting import fitted, trainer
+from cutlens_training.models import model_spec
 from cutlens_training.runs import Run
 from cutlens_training.settings import settings_of_task
 from screens import too_wide_for_a_phone
@@ -107,6 +108,14 @@ def test_a_bundle_that_is_there_is_measured_and_timed(cli, phone_bundle):
     run.with_suffix(".cutlens").symlink_to(phone_bundle)
     costs = measure_costs(Run(run), export=True)
     assert costs.bundle_bytes == phone_bundle.stat().st_size and costs.milliseconds > 0
+
+
+def test_layers_that_a_network_never_runs_are_not_counted():
+    model = model_spec("timm/mobilenetv3_small_050").build(3, None).eval()
+    net = model.backbone.net
+    unused = sum(each.numel() for each in net.conv_head.parameters())
+    held = sum(each.numel() for each in [*net.parameters(), *model.head.parameters()])
+    assert unused > 0 and network_costs(model, 224).parameters == held - unused
 
 
 def test_a_random_split_puts_copies_of_one_photo_in_several_parts(cli, photos):

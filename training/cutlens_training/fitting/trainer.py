@@ -105,6 +105,10 @@ def has_bf16(device: torch.device) -> bool:
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
+def mixed_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_bf16(device))
+
+
 def _with_the_new_repeated(examples: list[Example], known: Container[int]) -> list[Example]:
     """Oversample the new photos, which a short training would hardly meet among many old ones."""
     new = [example for example in examples if example.slot not in known]
@@ -135,7 +139,7 @@ class _ModelWithLoss(nn.ModuleList):
         model, device = cast(Classifier, self[0]), prior.device
         images, labels = batch.images.to(device), batch.labels.to(device)
         brightness = model.meter.brightness(model.meter.grey(images))
-        with torch.autocast(device.type, torch.bfloat16, enabled=has_bf16(device)):
+        with mixed_precision(device):
             found = model.forward_features(images, brightness)
         features = Features(*(each.float() for each in found))
         logits = model.logits(features.pooled)
