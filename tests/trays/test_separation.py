@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from skimage.draw import ellipse
 
+from cutlens_trays.detection import find_cores
 from cutlens_trays.separation import divide_clump
 
 
@@ -29,3 +30,20 @@ def test_two_that_touch_are_divided_and_no_pixel_is_lost(seed, side_by_side):
     pieces = divide_clump(clump, 7, clump.sum() / 2)
     assert [piece.sum() / clump.sum() for piece in pieces] == pytest.approx([0.5, 0.5], abs=0.1)
     assert (sum(pieces) == clump).all()
+
+
+@pytest.mark.parametrize(
+    ("across", "count"),
+    [
+        ([-3, 4, 0.3, 4, -3], 2),
+        ([-3, 4, 1.2, 4, -3], 2),
+        ([-3, 1.2, 0.3, 4, -3], 2),
+        ([-3, 4, 3, 4, -3], 1),
+        ([-3, 0.3, 4, 0.3, -3], 1),
+        ([0.3, -3, 4, 0.3, 4], 3),
+        ([-3, -3, -3], 0),
+    ],
+)
+def test_cores_that_run_together_faintly_are_told_apart(across, count):
+    cores = find_cores(np.tile(np.float32(across), (6, 1)))
+    assert set(cores.flat) == set(range(count + 1))

@@ -9,6 +9,7 @@ import torch
 from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
+from scipy.special import expit, logit
 from skimage.segmentation import watershed
 
 from cutlens_core.photos.decode import Box
@@ -114,6 +115,27 @@ def values_at[Value: np.generic](picture: NDArray[Value], points: Numbers) -> ND
     return picture[places[..., 1], places[..., 0]]
 
 
+def find_cores(logits: NDArray[np.float32]) -> NDArray[np.int32]:
+    """Number the kernels' cores, which are the markers of a watershed.
+
+    The cores of grains that lie side by side run together faintly. So a core gives way to its
+    surer parts, if it has any.
+    """
+    cores = _components(logits > 0)
+    for probability in (_LIKELY_FROM, _SURE_FROM):
+        is_surer = _components(logits > logit(probability)) > 0
+        stays = np.bincount(cores[is_surer], minlength=cores.max() + 1) == 0
+        stays[0] = False
+        cores = _components(is_surer | stays[cores])
+    return cores
+
+
+def _components(mask: Mask) -> NDArray[np.int32]:
+    labels, count = ndimage.label(mask)
+    is_kept = np.bincount(labels[mask], minlength=count + 1) >= _LEAST_CORE_PIXELS
+    return (is_kept.cumsum() * is_kept).astype(np.int32)[labels]
+
+
 def detect(image: Image.Image, box: Box, scale: float) -> Detection:
     sides = np.subtract(box[2:], box[:2]) * scale
     width, height = (STRIDE * max(1, round(side / STRIDE)) for side in sides)
@@ -122,13 +144,8 @@ def detect(image: Image.Image, box: Box, scale: float) -> Detection:
     with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
         logits = finder(torch.from_numpy(pixels).permute(2, 0, 1)[None] / 255)[0].float()
     cover, core, buried = logits.contiguous().numpy()
-    cores, _ = ndimage.label(is_core := core > 0)
-    is_kept = np.bincount(cores.ravel()) >= _LEAST_CORE_PIXELS
-    is_kept[0] = False
-    cores = (is_kept.cumsum() * is_kept).astype(np.int32)[cores]
-    peaks = np.zeros(is_kept.sum() + 1)
+    cores, is_core = find_cores(core), core > 0
+    peaks = np.zeros(cores.max() + 1)
     np.maximum.at(peaks, cores[is_core], core[is_core])
     labels = watershed(-core, cores, mask=(cover > 0) | is_core)
-    return Detection(
-        box, pixels, cover, 1 / (1 + np.exp(-buried)), labels, 1 / (1 + np.exp(-peaks[1:]))
-    )
+    return Detection(box, pixels, cover, expit(buried), labels, expit(peaks[1:]))
