@@ -28,6 +28,7 @@ def write_study_report(path: Path, plan: Plan, summary: Summary, trials: Sequenc
         "plan": plan,
         "summary": summary,
         "task": trials[0].settings.task,
+        "from_scratch": [variant.name for variant in plan.variants if variant.from_scratch],
         "accuracy": tables.accuracy_table(summary),
         "random_split": tables.random_split_table(summary),
         "copies": COPIES,

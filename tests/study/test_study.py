@@ -30,6 +30,7 @@ no_teacher = true
 name = "=untrained"
 epochs = 1
 learning-rate = 1e-9
+from_scratch = true
 reported = 40
 
 [[variants]]
@@ -87,6 +88,7 @@ def test_a_study_goes_on_after_an_interruption_and_reports_what_it_found(cli, ph
     )
     page = Path("studies/own/report.html").read_text("utf-8")
     assert "<i>" not in page and page.count("<img") == 4 and "own protocol" in page
+    assert "no pretrained weights: =untrained.</p>" in page
     assert too_wide_for_a_phone(Path("studies/own/report.html")) == []
 
     monkeypatch.setattr(trials.Trial, "train", lambda *_: pytest.fail("trained again"))

@@ -23,7 +23,7 @@ def test_a_damaged_value_is_missed_and_then_replaced(folder, damaged):
     assert read_cached([b"a"]) == [b"1234"]
 
 
-@pytest.mark.parametrize("in_the_way", [".", "features-1.sqlite"])
+@pytest.mark.parametrize("in_the_way", [".", "features-2.sqlite"])
 def test_work_goes_on_without_a_cache_and_says_so_once(folder, capfd, in_the_way):
     (folder / in_the_way).parent.mkdir(exist_ok=True)
     (folder / in_the_way).write_text("neither a folder nor a database" * 99)

@@ -42,8 +42,9 @@ def _sealed(key: bytes, value: bytes) -> bytes:
 
 def _run(statements: Sequence[tuple[str, Sequence[object]]]) -> list[Any]:
     """Return each statement's first row, or None where it has none or the cache can't be used."""
-    # A change to what the features are needs a new number.
-    path = user_cache_path("cutlens") / "features-1.sqlite"
+    # A change to the features or to how they are stored needs a new number, since an older Cutlens
+    # may share the folder.
+    path = user_cache_path("cutlens") / "features-2.sqlite"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(path, timeout=60)) as database, database:
