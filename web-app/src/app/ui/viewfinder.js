@@ -74,9 +74,12 @@ export class Viewfinder {
   async watch(engine, model, prompt) {
     const steadiness = new Steadiness();
     this.#video.style.objectFit = model.input.fit === "crop" ? "cover" : "contain";
-    while (await this.#nextFrame()) {
+    let next = this.#nextFrame();
+    while (await next) {
       const started = performance.now();
       const bitmap = await createImageBitmap(this.#video).catch(() => null);
+      // Asked for now, so that a frame that comes while this one is judged needs no more waiting.
+      next = this.#nextFrame();
       if (!bitmap || !this.#isOpen) continue;
       const judged = await engine.judge(bitmap, model);
       if (!this.#isOpen) return;
