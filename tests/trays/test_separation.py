@@ -44,6 +44,12 @@ def test_two_that_touch_are_divided_and_no_pixel_is_lost(seed, side_by_side):
         ([-3, -3, -3], 0),
     ],
 )
-def test_cores_that_run_together_faintly_are_told_apart(across, count):
-    cores = find_cores(np.tile(np.float32(across), (6, 1)))
-    assert set(cores.flat) == set(range(count + 1))
+def test_large_cores_that_run_together_faintly_are_told_apart(across, count):
+    usual = [-3, 4] * 3
+    cores = find_cores(np.tile(np.float32(across + usual), (6, 1)))
+    assert set(cores.flat) == set(range(1 + count + 3))
+
+
+def test_a_core_of_the_usual_size_stays_whole_and_there_may_be_none():
+    creased = np.tile(np.float32([4, 0.3, 4, -3] * 3), (6, 1))
+    assert find_cores(creased).max() == 3 and not find_cores(-abs(creased)).any()

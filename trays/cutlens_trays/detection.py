@@ -16,7 +16,7 @@ from cutlens_core.photos.decode import Box
 from cutlens_core.photos.preprocessing import Pixels
 from cutlens_trays.finder import load_finder
 from cutlens_trays.finder.network import STRIDE
-from cutlens_trays.shapes import CLEAR_ROUNDNESS, Mask, Numbers, Shapes, sums_of
+from cutlens_trays.shapes import CLEAR_ROUNDNESS, LARGEST_WHOLE, Mask, Numbers, Shapes, sums_of
 
 _LIKELY_FROM, _SURE_FROM = 0.65, 0.85
 _LEAST_CORE_PIXELS = 3
@@ -118,12 +118,16 @@ def values_at[Value: np.generic](picture: NDArray[Value], points: Numbers) -> ND
 def find_cores(logits: NDArray[np.float32]) -> NDArray[np.int32]:
     """Number the kernels' cores, which are the markers of a watershed.
 
-    The cores of grains that lie side by side run together faintly. So a core gives way to its
-    surer parts, if it has any.
+    The cores of grains that lie side by side run together faintly. So one that is too large for a
+    single kernel gives way to its surer parts, if it has any.
     """
     cores = _components(logits > 0)
+    if not cores.any():
+        return cores
+    areas = np.bincount(cores.ravel())
+    is_large = (areas > LARGEST_WHOLE * np.median(areas[1:]))[cores]
     for probability in (_LIKELY_FROM, _SURE_FROM):
-        is_surer = _components(logits > logit(probability)) > 0
+        is_surer = _components(is_large & (logits > logit(probability))) > 0
         stays = np.bincount(cores[is_surer], minlength=cores.max() + 1) == 0
         stays[0] = False
         cores = _components(is_surer | stays[cores])

@@ -4,10 +4,8 @@ import numpy as np
 from skimage.transform import resize
 
 from cutlens_trays.detection import Detection
-from cutlens_trays.shapes import PERFECT_ROUNDNESS, WHOLE_ROUNDNESS, Mask, Shapes
+from cutlens_trays.shapes import LARGEST_WHOLE, PERFECT_ROUNDNESS, WHOLE_ROUNDNESS, Mask, Shapes
 
-# Of a usual kernel's area.
-_LARGEST_WHOLE = 1.5
 _LONE_ROUNDNESS = 0.93
 _USUAL_SIZE, _MOST_OWN = 0.4, 0.55
 
@@ -21,7 +19,7 @@ def rejoined(found: Detection) -> Detection:
     touching = [np.stack([a[at], b[at]], 1) for a, b in sides for at in [(a != b) & (a * b > 0)]]
     pairs = np.unique(np.sort(np.concatenate(touching)), axis=0) - 1
     wholes = Shapes.of(found.sums[pairs].sum(1))
-    largest = _LARGEST_WHOLE * np.quantile(found.shapes.areas[found.is_clear], 0.65)
+    largest = LARGEST_WHOLE * np.quantile(found.shapes.areas[found.is_clear], 0.65)
     is_whole = (wholes.roundness >= WHOLE_ROUNDNESS) & (wholes.areas <= largest)
     owners, confidences = np.arange(len(found.areas)), found.confidences.copy()
     is_free = np.ones(len(owners), bool)

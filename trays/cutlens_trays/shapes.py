@@ -10,6 +10,8 @@ Numbers = NDArray[np.float64]
 
 # An ellipse fills all of the ellipse that has its moments. Two that touch mostly fill under 0.9.
 CLEAR_ROUNDNESS, WHOLE_ROUNDNESS, PERFECT_ROUNDNESS = 0.9, 0.96, 0.98
+# One kernel's area, in usual kernels.
+LARGEST_WHOLE = 1.5
 _MOST_ASPECT = 7
 
 
