@@ -116,10 +116,11 @@ def values_at[Value: np.generic](picture: NDArray[Value], points: Numbers) -> ND
 
 
 def find_cores(logits: NDArray[np.float32]) -> NDArray[np.int32]:
-    """Number the kernels' cores, which are the markers of a watershed.
+    """Label each kernel's core, or middle part, as a marker for the watershed.
 
-    The cores of grains that lie side by side run together faintly. So one that is too large for a
-    single kernel gives way to its surer parts, if it has any.
+    The cores of grains that lie side by side can be joined by a bridge of low probability. So a
+    core that is too large for one kernel is thresholded again, higher, and replaced by any parts
+    that remain.
     """
     cores = _components(logits > 0)
     if not cores.any():
